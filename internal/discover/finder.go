@@ -34,8 +34,9 @@ type Finder struct {
 // Its functions are called concurrently, and must not ask the same [Finder].
 type Settings struct {
 	Git      *Git
-	Commit   string   // what the workspace has been patched back to, or "" for the working tree
-	Tops     []string // of the repositories that the user has asked about
+	Units    *terragrunt.Shared // with the finders of other versions of the files
+	Commit   string             // what the workspace has been patched back to, or "" for the working tree
+	Tops     []string           // of the repositories that the user has asked about
 	Excludes func(dir string) bool
 	Role     func(dir string) pipeline.Role // it counts only for a folder that holds code
 	Inputs   func(dir string) pipeline.Inputs
@@ -62,6 +63,7 @@ func New(ws *workspace.Workspace, loader *modules.Loader, settings Settings) *Fi
 		Tracked: func(file string) bool { return f.Repository(file).Tracks(file) },
 		Private: f.IsPrivate,
 		Omitted: f.hidesFromUnit,
+		Shared:  settings.Units,
 	}
 	f.units = unitFinder{ws: ws, reader: terragrunt.NewReader(ws.Tree, ws.Top).With(given)}
 	return f

@@ -108,7 +108,7 @@ func (f *Folder) AddsNoSignOfARoot(was *Folder) bool {
 }
 
 // Reads returns the files that Terragrunt reads for the folder's unit, also for its inputs, and the folders that an
-// unknown source may stand for. They may lie anywhere in the repository. Each call works them out again.
+// unknown source may stand for. They may lie anywhere in the repository.
 func (f *Folder) Reads() []string {
 	if f.unit == nil {
 		return nil

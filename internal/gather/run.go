@@ -9,6 +9,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/gather/vet"
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/remote/cliconfig"
 	"github.com/lockaudit/lockaudit/internal/remote/download"
@@ -27,6 +28,7 @@ type Run struct {
 
 	opts    Options
 	git     *discover.Git
+	units   terragrunt.Shared
 	fetcher *download.Fetcher // nil offline
 }
 
@@ -94,6 +96,7 @@ func (r *Run) discoverySettings(v view) discover.Settings {
 	args, _ := cliconfig.ReadInitArgs(os.Getenv) // Open has checked them
 	settings := discover.Settings{
 		Git:         r.git,
+		Units:       &r.units,
 		Commit:      v.commit,
 		Tops:        r.Request.Tops(v.ws),
 		Excludes:    v.config.Excludes,

@@ -4,6 +4,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"unique"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgeval"
@@ -19,25 +20,37 @@ type memoryFiles struct {
 	paths once.Map[memoryFile, string]
 }
 
-type memoryFile struct{ name, text string }
+type memoryFile struct {
+	name string
+	text unique.Handle[string]
+}
 
-// mount returns the path of a file in memory that has this name and text.
-func (m *memoryFiles) mount(name, text string) string {
-	return m.paths.Get(memoryFile{name, text}, func() string {
+// textSource is where the text of a generated file is. It is zero if none of that text can be used.
+type textSource struct {
+	file string                // of the repository, if the text is a copy of one
+	text unique.Handle[string] // otherwise the text itself, with its holes filled in
+}
+
+// fileOf returns the file that holds the text of a generated one, or "" if none of the text can be used.
+func (m *memoryFiles) fileOf(g *generatedFile) string {
+	if g.contents.file != "" || g.contents == (textSource{}) {
+		return g.contents.file
+	}
+	return m.paths.Get(memoryFile{g.name, g.contents.text}, func() string {
 		folder := workspace.NewMemory()
-		folder.Put(path.Base(name), 0, []byte(text))
-		return path.Join(m.tree.Mount(folder), path.Base(name))
+		folder.Put(path.Base(g.name), 0, []byte(g.contents.text.Value()))
+		return path.Join(m.tree.Mount(folder), path.Base(g.name))
 	})
 }
 
 var moduleBlock = regexp.MustCompile(`(?m)^\s*module\s|"module"\s*:`)
 
 // setContents gives the file its text, or else records why that text cannot be used.
-func (g *generatedFile) setContents(contents tgeval.Text, memory *memoryFiles) {
+func (g *generatedFile) setContents(contents tgeval.Text) {
 	if path.Base(g.name) == filename.Lock {
 		g.setLockContents(contents)
 	} else if text, usable := g.parsableText(contents); usable {
-		g.contentFile = memory.mount(g.name, text)
+		g.contents = textSource{text: unique.Make(text)}
 		g.callsModules = moduleBlock.MatchString(text)
 	}
 }
@@ -50,7 +63,7 @@ func (g *generatedFile) setLockContents(contents tgeval.Text) {
 	case reason != nil:
 		g.outcome.addUnknown(Certain, g.title, reason)
 	case len(contents) <= 2 && last.Verbatim && last.Pos.Line == 1 && last.Pos.Column == 1:
-		g.contentFile = last.Pos.Filename
+		g.contents = textSource{file: last.Pos.Filename}
 	default:
 		gap := diag.Gap{Pos: g.pos, Reason: g.title + " writes the lock file, and not as a copy of one"}
 		g.outcome.addGap(Certain, gap)

@@ -62,26 +62,24 @@ func (d decoder) addDependency(b tgconfig.Block, pos diag.Span, written string) 
 // isGone reports whether a folder is missing, and neither a stack nor the pipeline is likely to make it.
 // With mustBeUnit, a folder that is left without a unit's file counts as missing.
 func (d decoder) isGone(dir string, mustBeUnit bool) bool {
-	tree := d.reader.tree
 	target, err := d.view.Probe(dir)
-	isMissing := errors.Is(err, fs.ErrNotExist) || mustBeUnit && err == nil && isSurelyNoUnit(tree, target)
+	isMissing := errors.Is(err, fs.ErrNotExist) || mustBeUnit && err == nil && isSurelyNoUnit(d.view.Entries(target))
 	if !isMissing || d.place.Stack != nil || strings.Contains(dir, filename.StackDir) {
 		return false
 	}
 	for above := range workspace.Upward(dir, d.view.Top) {
-		if tree.Has(above, filename.UnitStack) {
+		if d.view.Has(above, filename.UnitStack) {
 			return false
 		}
 	}
 	return !d.view.GitIgnores(path.Join(dir, filename.Unit))
 }
 
-// isSurelyNoUnit reports whether a folder has files, and no HCL file among them, since TG_CONFIG may name any of those.
-// An empty folder may be a submodule that is not checked out.
-func isSurelyNoUnit(tree *workspace.Tree, dir string) bool {
-	listing, _ := tree.List(dir)
-	mayConfigure := func(e workspace.Entry) bool { return strings.Contains(e.Name, ".hcl") && e.Name != filename.Lock }
-	return len(listing) > 0 && !slices.ContainsFunc(listing, mayConfigure)
+// isSurelyNoUnit reports whether a folder with these names has files, and no HCL file among them, since TG_CONFIG may
+// name any of those. An empty folder may be a submodule that is not checked out.
+func isSurelyNoUnit(names []string) bool {
+	mayConfigure := func(name string) bool { return strings.Contains(name, ".hcl") && name != filename.Lock }
+	return len(names) > 0 && !slices.ContainsFunc(names, mayConfigure)
 }
 
 // dependencyCycles returns an error for each dependency that leads back to the unit.

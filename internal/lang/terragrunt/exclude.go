@@ -34,12 +34,11 @@ func (d decoder) isExcluded() bool {
 func (d decoder) isExcludedByFile() bool {
 	for dir := range workspace.Upward(d.unit.Dir, d.opts.Top) {
 		for _, file := range exclusionFiles {
-			if !d.reader.tree.Has(dir, file.name) {
+			if !d.view.Has(dir, file.name) {
 				continue
 			}
 			name, _ := d.view.Find(path.Join(dir, file.name)) // one that may not be read excludes nothing
-			src, _ := d.reader.tree.Read(name)
-			for line := range strings.Lines(string(syntax.Normalize(src))) {
+			for line := range strings.Lines(string(syntax.Normalize([]byte(d.view.Text(name))))) {
 				pattern, excludes := strings.CutPrefix(strings.TrimSpace(line), file.prefix)
 				if excludes && pattern != "" &&
 					doublestar.MatchUnvalidated(path.Clean(pattern), workspace.Rel(dir, d.unit.Dir)) {

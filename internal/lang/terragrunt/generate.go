@@ -17,8 +17,8 @@ import (
 // removals maps each if_disabled that removes a file to the if_exists that may touch the same files.
 var removals = map[string]string{"remove": overwrite, "remove_terragrunt": overwriteGenerated}
 
-// readGeneratedFiles returns the files of the generate blocks and of remote_state, with their texts kept in memory.
-func readGeneratedFiles(c *tgconfig.Config, memory *memoryFiles) (files generatedFiles, o Outcome) {
+// readGeneratedFiles returns the files of the generate blocks and of remote_state.
+func readGeneratedFiles(c *tgconfig.Config) (files generatedFiles, o Outcome) {
 	blocks, err := c.Generate()
 	if err != nil {
 		o = mergeErrorOutcome(err, "generate")
@@ -34,14 +34,14 @@ func readGeneratedFiles(c *tgconfig.Config, memory *memoryFiles) (files generate
 	for _, label := range slices.Sorted(maps.Keys(blocks)) {
 		g := add(fmt.Sprintf("generate %q", label), blocks[label])
 		if g != nil && g.outcome.isEmpty() && !g.removes {
-			g.setContents(contentsOf(blocks[label], g.unsigned), memory)
+			g.setContents(contentsOf(blocks[label], g.unsigned))
 		}
 	}
 	dropSharedPaths(files)
 	// remote_state writes only a backend, so an unknown path is taken to replace no file.
 	if b := c.RemoteState().Get("generate"); b.IsSet() && b.Reason() == nil {
 		if g := add("remote_state", b); g != nil {
-			g.setContents(backendContents(b), memory)
+			g.setContents(backendContents(b))
 		}
 	}
 	return files, o

@@ -20,8 +20,8 @@ type generatedFile struct {
 	removes  bool // the block is disabled, and removes any file of this name
 	optional bool // the block may be disabled, but writes only a backend, and so matters only if it replaces a file
 
-	contentFile  string      // holds the text, with its holes filled in; "" if none of the text can be used
-	origins      []diag.Span // where each line of contentFile was written, as in [filledText]
+	contents     textSource
+	origins      []diag.Span // where each line of the text was written, as in [filledText]
 	callsModules bool
 	outcome      Outcome        // counts only if the file is written
 	reason       *tgeval.Reason // for the first hole in the text
@@ -77,7 +77,7 @@ func (g *generatedFile) markDependsOn(what string, reason *tgeval.Reason) {
 }
 
 // dropFromLayout makes the layout leave out both this file and any file that it may replace.
-func (g *generatedFile) dropFromLayout() { g.contentFile, g.ifExists = "", overwrite }
+func (g *generatedFile) dropFromLayout() { g.contents, g.ifExists = textSource{}, overwrite }
 
 // conflictError returns the error of a block that meets a file which it may not replace or remove.
 func (g *generatedFile) conflictError() diag.Diagnostic {

@@ -96,13 +96,17 @@ func (l *Layout) generate(g *generatedFile) {
 	if g.reason != nil && g.isVariablesFile() {
 		l.UnknownValues = g.reason
 	}
-	if g.contentFile != "" {
-		l.addOwn(g.name, g.contentFile)
+	file := l.fileOf(g)
+	if file != "" {
+		l.addOwn(g.name, file)
 	}
 	if g.origins != nil {
-		l.generated[g.contentFile] = g
+		l.generated[file] = g
 	}
 }
+
+// fileOf returns the file that holds the text of a generated one, or "".
+func (l *Layout) fileOf(g *generatedFile) string { return l.unit.file.reader.generated.fileOf(g) }
 
 // mayReplace reports whether Terragrunt lets a generated file replace one that is there.
 func (l *Layout) mayReplace(g *generatedFile, existing string) bool {

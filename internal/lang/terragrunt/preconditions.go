@@ -71,7 +71,7 @@ func (l *Layout) hasCode() bool {
 // working directory too, and those of a remote source may not all be at hand.
 func (l *Layout) surelyLacks(wanted func(file string) bool) bool {
 	u := l.unit
-	mayBeWanted := func(g *generatedFile) bool { return g.reason != nil || g.optional || wanted(g.contentFile) }
+	mayBeWanted := func(g *generatedFile) bool { return g.reason != nil || g.optional || wanted(l.fileOf(g)) }
 	if slices.ContainsFunc(u.generated, mayBeWanted) || u.Source != nil && u.Source.Dir == "" {
 		return false
 	}

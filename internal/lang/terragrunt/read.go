@@ -22,16 +22,38 @@ type unitFile struct {
 }
 
 // readUnit returns the unit whose configuration is the file called name at a place in the repository at top.
+// The result is a shallow copy of what other readers may have too.
 func (r *Reader) readUnit(place *tgconfig.Place, name, top string) *Unit {
 	inputs := r.given.Inputs(place.Dir)
-	place.StandIns = inputs.StandIns
-	f := unitFile{reader: r, place: place, name: name, opts: tgconfig.Options{Top: top, Env: inputs.Env}}
-	evaluation := f.begin()
-	u := f.read(evaluation)
-	if u.outcome.Errors != nil && (evaluation.MissesIgnoredFile() || place.ValuesWithIgnored != nil) {
-		return f.retryWithIgnoredFiles(u)
+	key := keyOf(path.Join(place.Dir, name), top, inputs)
+	if place.Stack != nil {
+		key.planned = place
 	}
-	return u
+	u := *r.given.Shared.units.get(key, r.store, func(trace *tgconfig.Trace) *Unit {
+		opts := tgconfig.Options{Top: top, Env: inputs.Env, Trace: trace}
+		f := unitFile{reader: r, place: new(*place), name: name, opts: opts}
+		f.place.StandIns = inputs.StandIns
+		evaluation := f.begin()
+		u := f.read(evaluation)
+		if u.outcome.Errors != nil && (evaluation.MissesIgnoredFile() || place.ValuesWithIgnored != nil) {
+			return f.retryWithIgnoredFiles(u)
+		}
+		return u
+	})
+	u.file.reader, u.file.opts.Trace = r, nil
+	return &u
+}
+
+// allReads evaluates all of the file, and returns the files that it reads or names, and the folders that it lists.
+func (f unitFile) allReads() []string {
+	return f.reader.given.Shared.allReads.get(f.place, f.reader.store, func(trace *tgconfig.Trace) []string {
+		f.opts.Trace = trace
+		evaluation := f.begin()
+		if c, _ := f.open(evaluation); c != nil {
+			c.EvaluateAll()
+		}
+		return slices.Concat(evaluation.Reads(), evaluation.Listed())
+	})
 }
 
 // begin starts a new evaluation in the unit's repository and environment.
@@ -86,7 +108,7 @@ func (f unitFile) decode(evaluation *tgconfig.Evaluation) (*Unit, *tgconfig.Conf
 // it may use there, so that none of them is taken for a root. It also drops a source that only the given environment
 // leads out of the repository.
 func (f unitFile) allowForOtherEnvironments(u *Unit) {
-	f.opts = tgconfig.Options{Top: f.opts.Top}
+	f.opts = tgconfig.Options{Top: f.opts.Top, Trace: f.opts.Trace}
 	anywhere, _ := f.decode(f.begin())
 	u.Reads = text.Distinct(slices.Concat(u.Reads, anywhere.Reads))
 	u.Parents = append(u.Parents, anywhere.Parents...)
@@ -116,7 +138,7 @@ func (d decoder) decodeSettings() {
 	var ofSource, ofConstraint, ofCopyFilter, ofGenerated Outcome
 	u.Deploys = c.Deploys()
 	base := sourceBase(d.place, c.Setting("terraform", updateSourceWithCAS))
-	sources := sourceResolver{tree: d.reader.tree, view: d.view, env: d.opts.Env, base: base}
+	sources := sourceResolver{view: d.view, env: d.opts.Env, base: base}
 	u.Source, ofSource = sources.resolve(c.Setting("terraform", "source"), c.Setting("terraform", "version"))
 	u.Engine, u.EnginePos = readEngine(c)
 	u.Constraint, u.ConstraintPos, ofConstraint = readConstraint(c)
@@ -128,7 +150,7 @@ func (d decoder) decodeSettings() {
 		return
 	}
 	// This is done despite static errors, because the files that it reads must not be taken for roots.
-	u.generated, ofGenerated = readGeneratedFiles(c, d.reader.generated)
+	u.generated, ofGenerated = readGeneratedFiles(c)
 	if staticErrors != nil { // any other error may be a consequence of a misspelt or missing name
 		u.outcome, u.generated = Outcome{Uncertainty: MayReplace, Errors: staticErrors}, nil
 		return

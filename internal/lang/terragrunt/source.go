@@ -47,7 +47,6 @@ func (s *Source) Parse(engine lockfile.Engine) source.Source {
 
 // sourceResolver finds the folders that a unit's source leads to.
 type sourceResolver struct {
-	tree *workspace.Tree
 	view *tgconfig.View
 	env  pipeline.Env
 	base string // the folder that a relative source starts from
@@ -157,7 +156,7 @@ func (r sourceResolver) addressContext() addressContext {
 		dir:          r.base,
 		top:          r.view.Top,
 		registryHost: os.Getenv("TG_TF_DEFAULT_REGISTRY_HOST"),
-		isDir:        r.tree.IsDir,
+		isDir:        r.view.IsDir,
 	}
 }
 
@@ -172,12 +171,10 @@ func (r sourceResolver) sourceAt(a address) *Source {
 	case localAddress:
 		s.Top = r.view.Place.OnDisk(a.top)
 		s.Dir = r.view.Place.OnDisk(path.Join(a.top, a.key.subdir))
-		if resolved, err := r.tree.Real(s.Dir); err == nil {
+		if resolved := r.view.Real(s.Dir); resolved != "" {
 			s.Dir, s.Folders = resolved, []string{resolved}
 		}
-		if resolved, err := r.tree.Real(s.Top); err == nil {
-			s.Top = resolved
-		}
+		s.Top = cmp.Or(r.view.Real(s.Top), s.Top)
 	}
 	return s
 }
@@ -203,9 +200,8 @@ func (r sourceResolver) foldersMatching(glob string) (dirs []string) {
 	if glob == r.view.Top || !workspace.Within(r.view.Top, glob) {
 		return nil
 	}
-	matches, _ := fs.Glob(r.tree, glob) // a malformed glob matches nothing
-	for _, match := range matches {
-		if dir, err := r.tree.Real(match); err == nil && !r.tree.Has(dir, filename.Lock) {
+	for _, match := range r.view.Matching(glob) {
+		if dir := r.view.Real(match); dir != "" && !r.view.Has(dir, filename.Lock) {
 			dirs = append(dirs, dir)
 		}
 	}

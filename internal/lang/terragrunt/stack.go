@@ -31,32 +31,49 @@ func (r *Reader) Stack(dir string) *Stack {
 		return nil
 	}
 	return r.stacks.Get(dir, func() *Stack {
-		place := &tgconfig.Place{Dir: dir, Home: dir}
-		e := r.expandStack(place, tgconfig.Options{Top: r.topOf(dir), Env: r.given.Inputs(dir).Env})
-		if e.evaluation.MissesIgnoredFile() {
-			e = e.retryWithIgnoredFiles(place)
-		}
-		stack := &Stack{Templates: e.templates}
-		for _, p := range e.planned {
-			u := r.units.Get(p.place.Dir, func() *Unit { return e.readUnit(p) })
-			if u != nil && !e.isTemplate && !slices.Contains(stack.Units, u) {
-				stack.Units = append(stack.Units, u)
+		plan := r.planStack(dir)
+		stack, listed := &Stack{Templates: plan.templates}, map[*Unit]bool{}
+		for _, p := range plan.planned {
+			u := r.units.Get(p.place.Dir, func() *Unit { return r.readPlanned(plan, p) })
+			if u != nil && !plan.isTemplate && !listed[u] {
+				stack.Units, listed[u] = append(stack.Units, u), true
 			}
 		}
 		return stack
 	})
 }
 
-// expansion is what terragrunt stack generate would write for one stack and those nested in it.
-type expansion struct {
-	reader     *Reader
-	opts       tgconfig.Options
-	evaluation *tgconfig.Evaluation // shared with the nested stacks, so that one budget limits them all
+// planStack returns the plan of the stack in dir, which other readers may have too.
+func (r *Reader) planStack(dir string) *stackPlan {
+	top, inputs := r.topOf(dir), r.given.Inputs(dir)
+	return r.given.Shared.stacks.get(keyOf(dir, top, inputs), r.store, func(trace *tgconfig.Trace) *stackPlan {
+		place := &tgconfig.Place{Dir: dir, Home: dir}
+		e := r.expandStack(place, tgconfig.Options{Top: top, Env: inputs.Env, Trace: trace})
+		if e.evaluation.MissesIgnoredFile() {
+			e = e.retryWithIgnoredFiles(place)
+		}
+		e.reads, e.absent, e.variables = e.evaluation.Reads(), e.evaluation.Absent(), e.evaluation.Variables()
+		return e.stackPlan
+	})
+}
 
+// stackPlan is what terragrunt stack generate would write for one stack and those nested in it.
+type stackPlan struct {
+	top        string // of the repository
 	planned    []plannedUnit
 	templates  []string
 	errors     []diag.Diagnostic // one of them is enough to keep every unit from being run
 	isTemplate bool              // the stack needs values, so it works only inside another
+
+	reads, absent, variables []string // as in a [Unit]
+}
+
+// expansion works out a plan.
+type expansion struct {
+	*stackPlan
+	reader     *Reader
+	opts       tgconfig.Options
+	evaluation *tgconfig.Evaluation // shared with the nested stacks, so that one budget limits them all
 }
 
 // plannedUnit is a unit to be generated, or a part of the stack that cannot be followed.
@@ -68,7 +85,7 @@ type plannedUnit struct {
 
 // expandStack plans the units of the stack at a place.
 func (r *Reader) expandStack(place *tgconfig.Place, opts tgconfig.Options) *expansion {
-	e := &expansion{reader: r, opts: opts, evaluation: r.configs.Begin(opts)}
+	e := &expansion{stackPlan: &stackPlan{top: opts.Top}, reader: r, opts: opts, evaluation: r.configs.Begin(opts)}
 	e.expand(place, 0)
 	return e
 }
@@ -82,7 +99,7 @@ func (e *expansion) expand(place *tgconfig.Place, depth int) {
 		return
 	}
 	if depth == 0 {
-		e.isTemplate = config.NeedsValues && !e.reader.tree.Has(place.Dir, filename.UnitValues)
+		e.isTemplate = config.NeedsValues && !e.evaluation.View().Has(place.Dir, filename.UnitValues)
 	}
 	for _, err := range config.Unusable {
 		e.planUnknown(wholeStack, mergeErrorOutcome(err, "an include"))
@@ -122,7 +139,7 @@ func (e *expansion) placeOf(outer *tgconfig.Place, b tgconfig.Block, taken taken
 		o = Outcome{Uncertainty: MayReplace, Errors: []diag.Diagnostic{*invalid}}
 	}
 	isGenerated := inner.Dir == outer.Dir ||
-		!strings.Contains(inner.Dir, filename.StackDir) && e.reader.store.UnitFileIn(inner.Dir) != ""
+		!strings.Contains(inner.Dir, filename.StackDir) && e.evaluation.View().UnitFileIn(inner.Dir) != ""
 	switch {
 	case isGenerated && o.Errors == nil:
 		return nil // the ordinary search for units finds this one
@@ -156,21 +173,21 @@ func (e *expansion) planUnknown(place *tgconfig.Place, why Outcome) {
 	e.planned = append(e.planned, plannedUnit{place: &tgconfig.Place{Dir: place.Dir, Stack: place.Stack}, outcome: why})
 }
 
-// readUnit reads a planned unit. It depends on all that its stack has used, and has the stack's errors too.
-func (e *expansion) readUnit(p plannedUnit) *Unit {
-	r, dir, top := e.reader, p.place.Dir, e.opts.Top
+// readPlanned reads a unit of a plan. It depends on all that its stack has used, and has the stack's errors too.
+func (r *Reader) readPlanned(plan *stackPlan, p plannedUnit) *Unit {
 	var u *Unit
 	if p.outcome.isEmpty() {
-		u = r.readUnit(p.place, r.store.UnitFileIn(p.place.Home), top)
+		u = r.readUnit(p.place, r.store.UnitFileIn(p.place.Home), plan.top)
 	} else {
-		file := unitFile{reader: r, place: p.place, opts: tgconfig.Options{Top: top}}
-		u = &Unit{Dir: dir, file: file, outcome: p.outcome}
+		file := unitFile{reader: r, place: p.place, opts: tgconfig.Options{Top: plan.top}}
+		u = &Unit{Dir: p.place.Dir, file: file, outcome: p.outcome}
 	}
 	u.Deploys = true
-	u.committedLock = r.committedLock(top, dir)
-	u.Reads = text.Distinct(slices.Concat(u.Reads, e.evaluation.Reads()))
-	u.Variables = text.Distinct(slices.Concat(u.Variables, e.evaluation.Variables()))
-	u.Absent = append(u.Absent, e.evaluation.Absent()...)
-	u.outcome.addErrors(e.errors[:min(len(e.errors), maxStackErrors)]...)
+	u.committedLock = r.committedLock(plan.top, u.Dir)
+	u.Reads = text.Distinct(slices.Concat(u.Reads, plan.reads))
+	u.Variables = text.Distinct(slices.Concat(u.Variables, plan.variables))
+	u.Absent = slices.Concat(u.Absent, plan.absent)
+	u.outcome.Errors = slices.Clip(u.outcome.Errors) // other readers have them too
+	u.outcome.addErrors(plan.errors[:min(len(plan.errors), maxStackErrors)]...)
 	return u
 }

@@ -103,7 +103,7 @@ func (e *expansion) templateOf(outer *tgconfig.Place, b tgconfig.Block) (home st
 		o.reject(stackError(b.Pos, b, errors.New("has no source")))
 	case err == nil && e.hasFileOfKind(home, b.Kind):
 		return home, o
-	case err == nil && isValidated(b) && !isEmptyDir(e.reader.tree, home): // an empty folder may be a submodule
+	case err == nil && isValidated(b) && len(view.Entries(home)) > 0: // an empty folder may be a submodule
 		o.reject(stackError(from.Pos, b, fmt.Errorf("is copied from %s, which holds no %s", written, b.Kind)))
 	case errors.Is(err, fs.ErrNotExist) && isPath && !view.GitIgnores(path.Join(name, filename.Unit)):
 		gone := stackError(from.Pos, b, fmt.Errorf("is copied from %s, which does not exist", written))
@@ -121,17 +121,12 @@ func (e *expansion) templateOf(outer *tgconfig.Place, b tgconfig.Block) (home st
 // hasFileOfKind reports whether a folder has the file that a "unit" or a "stack" block needs of its source.
 func (e *expansion) hasFileOfKind(dir, kind string) bool {
 	if kind == "stack" {
-		return e.reader.tree.Has(dir, filename.UnitStack)
+		return e.evaluation.View().Has(dir, filename.UnitStack)
 	}
-	return e.reader.store.UnitFileIn(dir) != ""
+	return e.evaluation.View().UnitFileIn(dir) != ""
 }
 
 // isValidated reports whether Terragrunt is sure to check that a block's source holds a unit or a stack.
 func isValidated(b tgconfig.Block) bool {
 	return !b.Setting("no_validation").IsSet() && !b.Setting("no_dot_terragrunt_stack").IsSet()
-}
-
-func isEmptyDir(tree *workspace.Tree, dir string) bool {
-	listing, _ := tree.List(dir)
-	return len(listing) == 0
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgconfig"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
@@ -17,20 +18,20 @@ import (
 // It returns an empty outcome if a file was added or the setting is {}, since the user has then said what the hooks
 // write. Otherwise it returns hookOutcome, with a hint on each gap to use the setting.
 func (d decoder) applyStandIns(hookOutcome Outcome) Outcome {
-	u, tree, standIns := d.unit, d.reader.tree, d.place.StandIns
+	u, standIns := d.unit, d.place.StandIns
 	var added generatedFiles
 	for _, name := range slices.Sorted(maps.Keys(standIns)) {
 		d.view.MarkRead(standIns[name])
 		claims := func(g *generatedFile) bool { return g.name == name && (g.ifExists != skip || g.isUnknown()) }
 		if !slices.ContainsFunc(u.generated, claims) && filename.ReadByEngine(name) {
 			g := &generatedFile{name: name, ifExists: overwrite}
-			g.useStandIn(tree, standIns[name])
+			g.useStandIn(d.view, standIns[name])
 			added = append(added, g)
 		}
 	}
 	for _, g := range u.generated {
 		if file := standIns[g.name]; file != "" && g.isUnknown() {
-			g.useStandIn(tree, file)
+			g.useStandIn(d.view, file)
 		} else if path.Base(g.name) != filename.Lock {
 			g.outcome.suggestSetting("commit a copy of what it writes, and " + d.standInHint(g.pos, g.name))
 		}
@@ -48,10 +49,9 @@ func (d decoder) applyStandIns(hookOutcome Outcome) Outcome {
 }
 
 // useStandIn takes the file's text from a file of the repository, and forgets all that was unknown about it.
-func (g *generatedFile) useStandIn(tree *workspace.Tree, standIn string) {
-	src, _ := tree.Read(standIn) // an unreadable file is reported where it is parsed
-	g.contentFile, g.origins = standIn, nil
-	g.callsModules = moduleBlock.Match(src)
+func (g *generatedFile) useStandIn(view *tgconfig.View, standIn string) {
+	g.contents, g.origins = textSource{file: standIn}, nil
+	g.callsModules = moduleBlock.MatchString(view.Text(standIn)) // an unreadable file is reported where it is parsed
 	g.outcome, g.reason, g.optional = Outcome{}, nil, false
 }
 

@@ -36,13 +36,13 @@ var catalogFolders = []string{"catalog", "units", "template", "templates", "_tem
 
 // isTemplate reports whether the unit belongs to a catalog, and works only where a stack or a person has copied it to.
 func (d decoder) isTemplate() bool {
-	tree, dir, c := d.reader.tree, d.unit.Dir, d.config
+	view, dir, c := d.view, d.unit.Dir, d.config
 	switch {
-	case d.place.Stack != nil || tree.Has(dir, filename.UnitValues):
+	case d.place.Stack != nil || view.Has(dir, filename.UnitValues):
 		return false
 	case c.File().NeedsValues():
 		return true
-	case c.Setting("terraform", updateSourceWithCAS).Is("true") && !tree.Has(dir, filename.Lock):
+	case c.Setting("terraform", updateSourceWithCAS).Is("true") && !view.Has(dir, filename.Lock):
 		return true
 	case !failsInTerragrunt(c.IncludeError()):
 		return false
@@ -50,7 +50,7 @@ func (d decoder) isTemplate() bool {
 	// The unit's includes fail where it stands, which is a sign of a template if something else points that way too.
 	isCatalog := func(name string) bool { return slices.Contains(catalogFolders, name) }
 	inCatalog := slices.ContainsFunc(strings.Split(workspace.Rel(d.opts.Top, dir), "/"), isCatalog)
-	return c.File().MentionsValues() || inCatalog && !tree.Has(dir, filename.Lock)
+	return c.File().MentionsValues() || inCatalog && !view.Has(dir, filename.Lock)
 }
 
 // failsInTerragrunt reports whether an error from [tgconfig.Config.IncludeError] is one that Terragrunt has too.

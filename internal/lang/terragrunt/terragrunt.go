@@ -35,6 +35,7 @@ type ReaderOptions struct {
 	Tracked func(file string) bool           // whether git tracks a file that its patterns ignore
 	Private func(file string) bool           // whether no output may quote a file
 	Omitted func(dir, file string) bool      // whether the unit in dir is to be read as if a file were not there
+	Shared  *Shared                          // with the readers of other versions of the files
 }
 
 // NewReader reads units from a tree. topOf gives the top of the repository that holds a folder.
@@ -45,6 +46,7 @@ func NewReader(tree *workspace.Tree, topOf func(dir string) string) *Reader {
 		Tracked: func(string) bool { return false },
 		Private: func(string) bool { return false },
 		Omitted: func(string, string) bool { return false },
+		Shared:  new(Shared),
 	})
 }
 
@@ -52,7 +54,7 @@ func NewReader(tree *workspace.Tree, topOf func(dir string) string) *Reader {
 func (r *Reader) With(given ReaderOptions) *Reader { return newReader(r.tree, r.topOf, given) }
 
 func newReader(tree *workspace.Tree, topOf func(dir string) string, given ReaderOptions) *Reader {
-	store := tgconfig.NewStore(tree, given.Private, given.Omitted)
+	store := tgconfig.NewStore(tree, &given.Shared.files, given.Private, given.Omitted)
 	r := &Reader{
 		tree:      tree,
 		topOf:     topOf,

@@ -65,11 +65,5 @@ func (u *Unit) StackDir() (dir string) {
 }
 
 // AllReads returns [Unit.Reads] together with the files that a string only names, such as a hook's script, and the
-// folders that fileset lists. Each call evaluates the unit again. A file whose name is unknown is left out.
-func (u *Unit) AllReads() []string {
-	evaluation := u.file.begin()
-	if c, _ := u.file.open(evaluation); c != nil {
-		c.EvaluateAll()
-	}
-	return text.Distinct(slices.Concat(u.Reads, evaluation.Reads(), evaluation.Listed()))
-}
+// folders that fileset lists. That takes an evaluation of its own. A file whose name is unknown is left out.
+func (u *Unit) AllReads() []string { return text.Distinct(slices.Concat(u.Reads, u.file.allReads())) }

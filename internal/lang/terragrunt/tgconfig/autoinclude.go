@@ -36,7 +36,7 @@ func (e *Evaluation) autoinclude(place *Place, name string) (layer, error) {
 	dir := place.Dir
 	if place.Autoinclude != nil {
 		dir, name = place.Stack.Dir, filename.UnitStack
-	} else if !e.loader.store.tree.Has(place.Home, name) {
+	} else if !e.view.Has(place.Home, name) {
 		return layer{}, nil
 	}
 	file, err := e.view.config(path.Join(dir, name))

@@ -58,10 +58,10 @@ func (c *Config) Deploys() bool {
 
 // Parents returns the folders whose terragrunt.hcl this configuration includes.
 func (c *Config) Parents() (dirs []string) {
-	store := c.own.evaluation.loader.store
+	view := c.own.evaluation.view
 	for _, i := range c.own.includes {
-		dir, err := store.tree.Real(path.Dir(i.name))
-		if err == nil && i.name != "" && path.Base(i.name) == store.UnitFileIn(dir) {
+		dir := view.Real(path.Dir(i.name))
+		if dir != "" && i.name != "" && path.Base(i.name) == view.UnitFileIn(dir) {
 			dirs = append(dirs, dir)
 		}
 	}

@@ -3,6 +3,7 @@ package tgconfig
 import (
 	"math"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -29,16 +30,21 @@ func (v *View) glob(pattern string) (files []string) {
 		return nil
 	}
 	v.used.listed[dir] = true
-	found := v.store.glob(dir, tail)
-	for _, name := range found.private {
+	for _, name := range askForNames(v, func(s *Store) []string { return s.glob(dir, tail).private }) {
 		v.used.listed[path.Join(dir, name)] = true
 	}
-	for _, name := range found.public[:min(len(found.public), maxMatches)] {
-		if !v.store.isOmitted(v.Place.Dir, path.Join(dir, name)) {
-			files = append(files, path.Join(base, name))
-		}
+	unit := v.Place.Dir
+	for _, name := range askForNames(v, func(s *Store) []string { return s.publicMatches(unit, dir, tail) }) {
+		files = append(files, path.Join(base, name))
 	}
 	return files
+}
+
+// publicMatches returns the first [maxMatches] files below dir that fit a pattern, as far as a unit may see them.
+func (s *Store) publicMatches(unit, dir, pattern string) []string {
+	names := s.glob(dir, pattern).public
+	isOmitted := func(name string) bool { return s.isOmitted(unit, path.Join(dir, name)) }
+	return slices.DeleteFunc(slices.Clone(names[:min(len(names), maxMatches)]), isOmitted)
 }
 
 // glob returns the files below dir that fit a pattern.

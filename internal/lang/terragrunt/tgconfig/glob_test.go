@@ -24,7 +24,7 @@ func TestGlob(t *testing.T) {
 		"repo/.git/*":         {},
 		"home/*":              {},
 	} {
-		view, got := newView(store, "repo"), want
+		view, got := newView(store, "repo", nil), want
 		view.Place = &Place{Dir: "repo"}
 		got.files = strings.Join(view.glob(pattern), " ")
 		got.listed = strings.Join(slices.Sorted(maps.Keys(view.used.listed)), " ")

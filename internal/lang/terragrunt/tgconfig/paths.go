@@ -44,15 +44,15 @@ func ofInclude(format func(parent, unit string) string) function {
 // findInParents implements find_in_parent_folders. It stops at the top of the repository, although Terragrunt searches
 // further. If the call has a fallback, this assumes that no file above the repository is a part of the configuration.
 func findInParents(s *scope, c tgeval.Call, name string) (cty.Value, error) {
-	view, store := s.evaluation.view, s.evaluation.loader.store
+	view := s.evaluation.view
 	var missing []string
 	for dir := range workspace.Upward(s.dir, view.Top) {
 		if dir == s.dir {
 			continue
 		}
 		found := path.Join(dir, name)
-		if len(c.Args) == 0 && store.UnitFileIn(dir) != "" {
-			found = path.Join(dir, store.UnitFileIn(dir))
+		if len(c.Args) == 0 && view.UnitFileIn(dir) != "" {
+			found = path.Join(dir, view.UnitFileIn(dir))
 		}
 		switch _, err := view.Find(found); {
 		case err == nil:

@@ -18,6 +18,7 @@ type readResult struct {
 	value cty.Value
 	cost  int // what each unit that uses the value pays
 	used  usage
+	trace *Trace
 }
 
 // readKey is all that a [readResult] depends on, unless it is specific to one unit.
@@ -34,7 +35,7 @@ func readConfig(s *scope, c tgeval.Call, name string) (cty.Value, error) {
 			return values, nil
 		}
 	}
-	if inside := evaluation.loader.store.UnitFileIn(evaluation.view.onDisk(name)); inside != "" {
+	if inside := evaluation.view.UnitFileIn(evaluation.view.onDisk(name)); inside != "" {
 		name = path.Join(name, inside)
 	}
 	file, err := evaluation.view.config(name)
@@ -59,6 +60,7 @@ func readConfig(s *scope, c tgeval.Call, name string) (cty.Value, error) {
 		evaluation.readResults[name] = result
 	}
 	evaluation.view.used.add(result.used)
+	evaluation.view.trace.include(result.trace)
 	return c.Prepaid(result.value), nil
 }
 
@@ -79,9 +81,9 @@ func (e *Evaluation) readShared(file *File, name string) *readResult {
 
 // readAnew evaluates a file, and records what that file uses separately from what its reader has used.
 func (e *Evaluation) readAnew(file *File, name string) *readResult {
-	outer := e.view.used
-	defer func() { e.view.used = outer }()
-	e.view.used = newUsage()
+	outer := *e.view
+	defer func() { *e.view = outer }()
+	e.view.used, e.view.trace = newUsage(), new(Trace)
 	e.view.used.unitSpecific = e.view.Place.OnDisk(name) != name
 
 	var value cty.Value
@@ -98,5 +100,5 @@ func (e *Evaluation) readAnew(file *File, name string) *readResult {
 	if limited || !fits {
 		e.view.used.unitSpecific = true // another unit may have more of its budget left
 	}
-	return &readResult{value: value, cost: cost, used: e.view.used}
+	return &readResult{value: value, cost: cost, used: e.view.used, trace: e.view.trace}
 }

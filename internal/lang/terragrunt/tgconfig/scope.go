@@ -45,7 +45,7 @@ func newScope(evaluation *Evaluation, file *File, fileDir, dir string) *scope {
 		locals:         map[string]*cty.Value{},
 		argumentValues: map[hclsyntax.Expression]cty.Value{},
 	}
-	s.private = !evaluation.unredacted && evaluation.loader.store.isPrivate(file.Name)
+	s.private = !evaluation.unredacted && evaluation.view.isPrivateFile(file.Name)
 	s.evaluator = tgeval.New(file.Name, file.Src, s, evaluation.meter)
 	return s
 }

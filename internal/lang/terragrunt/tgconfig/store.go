@@ -3,12 +3,9 @@ package tgconfig
 import (
 	"bytes"
 	"errors"
+	"io/fs"
 	"path"
-	"sync"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
-	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/workspace"
@@ -23,6 +20,7 @@ var errEncrypted = errors.New("it is encrypted")
 // Store reads and parses each file once, however many units ask for it. It is safe for concurrent use.
 type Store struct {
 	tree      *workspace.Tree
+	cache     *Cache
 	isPrivate func(file string) bool
 	isOmitted func(dir, file string) bool
 
@@ -30,21 +28,52 @@ type Store struct {
 	configs  once.ErrMap[string, *File]
 	data     once.ErrMap[string, *dataFile]
 	globs    once.Map[globKey, matches]
+	matching once.Map[string, []string]
+	texts    once.Map[string, string]
+	traces   once.Map[*Trace, bool] // whether each holds here
 	lines    once.Map[string, [][]byte]
 	ignores  once.Map[string, *gitignore.Matcher] // by the top of the repository
 }
 
 // NewStore returns a store of the files in a tree. isPrivate reports whether no output may quote a file, and isOmitted
 // whether the unit in dir is to be read as if a file were not there.
-func NewStore(tree *workspace.Tree, isPrivate func(file string) bool, isOmitted func(dir, file string) bool) *Store {
-	return &Store{tree: tree, isPrivate: isPrivate, isOmitted: isOmitted}
+func NewStore(
+	tree *workspace.Tree, cache *Cache, isPrivate func(file string) bool, isOmitted func(dir, file string) bool,
+) *Store {
+	return &Store{tree: tree, cache: cache, isPrivate: isPrivate, isOmitted: isOmitted}
 }
 
-// dataFile is a file that a function such as file or templatefile reads.
-type dataFile struct {
-	name     string
-	content  []byte
-	template func() (hclsyntax.Expression, *diag.Diagnostic) // parses the content on the first call
+// result is the answer to a question that can fail.
+type result[T comparable] struct {
+	value T
+	err   error
+}
+
+func resultOf[T comparable](value T, err error) result[T] { return result[T]{value, err} }
+
+// find returns the real name of a file or a folder, as the unit in dir sees the repository at top.
+func (s *Store) find(top, dir, name string) (string, error) {
+	target, err := s.tree.Real(name)
+	switch {
+	case err != nil && s.inMissingSubmodule(top, name):
+		return "", errSubmodule
+	case err == nil && (!workspace.Within(top, target) || workspace.InGitDir(top, target)):
+		return "", errOutside
+	case err != nil || s.isOmitted(dir, target):
+		return "", fs.ErrNotExist
+	}
+	return target, nil
+}
+
+// inMissingSubmodule reports whether name lies in a git submodule that is not checked out. It looks for an empty folder
+// above name, since git makes an empty folder only for a submodule.
+func (s *Store) inMissingSubmodule(top, name string) bool {
+	for dir := range workspace.Upward(path.Dir(name), top) {
+		if listing, err := s.tree.List(dir); err == nil {
+			return len(listing) == 0 && s.tree.Has(top, filename.GitModules)
+		}
+	}
+	return false
 }
 
 // config returns a file parsed as a configuration. If it cannot be read, the file is empty.
@@ -54,7 +83,7 @@ func (s *Store) config(name string, isJSON bool) (*File, error) {
 		if err != nil {
 			return &File{Name: name}, err
 		}
-		return parseFile(name, src, isJSON)
+		return s.cache.config(name, src, isJSON)
 	})
 }
 
@@ -62,8 +91,10 @@ func (s *Store) config(name string, isJSON bool) (*File, error) {
 func (s *Store) dataFile(name string) (*dataFile, error) {
 	return s.data.Get(name, func() (*dataFile, error) {
 		content, err := s.read(name)
-		parse := func() (hclsyntax.Expression, *diag.Diagnostic) { return syntax.ParseTemplate(name, content) }
-		return &dataFile{name: name, content: content, template: sync.OnceValues(parse)}, err
+		if err != nil {
+			return nil, err
+		}
+		return s.cache.dataFile(name, content), nil
 	})
 }
 

@@ -11,9 +11,6 @@ import (
 	"path"
 	"slices"
 
-	"github.com/hashicorp/hcl/v2"
-
-	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgeval"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
@@ -22,15 +19,12 @@ import (
 // Loader holds the work that all units share. It is safe for concurrent use.
 type Loader struct {
 	store       *Store
-	decoder     tgeval.Decoder
+	cache       *Cache
 	readResults once.Map[readKey, *readResult] // only those that are the same for every unit
-
-	staticErrors    once.Map[*File, *diag.Diagnostic]
-	blockReferences once.Map[*File, []hcl.Traversal]
 }
 
 // NewLoader returns a loader for the configurations in a store.
-func NewLoader(store *Store) *Loader { return &Loader{store: store} }
+func NewLoader(store *Store) *Loader { return &Loader{store: store, cache: store.cache} }
 
 // Options are the circumstances of an [Evaluation].
 type Options struct {
@@ -39,6 +33,8 @@ type Options struct {
 
 	// AssumeIgnoredFiles takes each missing file that git ignores to be there, with unknown content.
 	AssumeIgnoredFiles bool
+
+	Trace *Trace // records what is asked of the files; it may be nil
 }
 
 // Evaluation is the work on one unit or stack, within one budget. It is not safe for concurrent use.
@@ -60,8 +56,8 @@ func (l *Loader) Begin(opts Options) *Evaluation {
 		loader: l,
 		opts:   opts,
 		envKey: envKeyOf(opts.Env),
-		view:   newView(l.store, opts.Top),
-		meter:  tgeval.NewMeter(&l.decoder),
+		view:   newView(l.store, opts.Top, opts.Trace),
+		meter:  tgeval.NewMeter(&l.cache.decoder),
 	}
 }
 

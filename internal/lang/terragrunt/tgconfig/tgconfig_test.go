@@ -50,7 +50,7 @@ func loaderOf(files fs.FS) *Loader {
 // storeOf returns a store in which a file is private if its name has the word "private".
 func storeOf(files fs.FS) *Store {
 	isPrivate := func(file string) bool { return strings.Contains(file, "private") }
-	return NewStore(workspace.New(files), isPrivate, func(string, string) bool { return false })
+	return NewStore(workspace.New(files), new(Cache), isPrivate, func(string, string) bool { return false })
 }
 
 func TestExpressions(t *testing.T) {

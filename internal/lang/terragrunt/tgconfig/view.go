@@ -24,12 +24,15 @@ type View struct {
 	Top   string // of the repository
 	Place *Place // of the unit or stack
 
-	store *Store
+	store *Store // only [ask] may use it
+	trace *Trace // nil if the result is not to be shared
 	used  usage
 }
 
 // newView returns a view of the repository at top that has used nothing yet.
-func newView(store *Store, top string) *View { return &View{Top: top, store: store, used: newUsage()} }
+func newView(store *Store, top string, trace *Trace) *View {
+	return &View{Top: top, store: store, trace: trace, used: newUsage()}
+}
 
 // usage is what the result of an evaluation depends on.
 type usage struct {
@@ -93,29 +96,24 @@ func (v *View) Find(name string) (string, error) {
 
 // Probe is [View.Find] without counting the name as read.
 func (v *View) Probe(name string) (string, error) {
-	name = v.onDisk(name)
-	if !workspace.Within(v.Top, name) {
+	top, dir, actual := v.Top, v.Place.Dir, v.onDisk(name)
+	if !workspace.Within(top, actual) {
 		return "", errOutside
 	}
-	target, err := v.store.tree.Real(name)
+	found := ask(v, func(s *Store) result[string] { return resultOf(s.find(top, dir, actual)) })
 	switch {
-	case err != nil && v.inMissingSubmodule(name):
-		return "", errSubmodule
-	case err == nil && (!workspace.Within(v.Top, target) || workspace.InGitDir(v.Top, target)):
-		return "", errOutside
-	case err != nil || v.store.isOmitted(v.Place.Dir, target):
-		v.used.absent[name] = true
-		return "", fs.ErrNotExist
-	case target != name:
-		v.used.aliases[name] = true
+	case errors.Is(found.err, fs.ErrNotExist):
+		v.used.absent[actual] = true
+	case found.err == nil && found.value != actual:
+		v.used.aliases[actual] = true
 	}
-	return target, nil
+	return found.value, found.err
 }
 
 // WithSpelling adds to the diagnostic of a missing name how that is spelled, if only its letter case is wrong.
 func (v *View) WithSpelling(d diag.Diagnostic, name string) diag.Diagnostic {
-	name = v.onDisk(name)
-	return v.store.tree.WithSpelling(d, name, workspace.Rel(v.Top, name))
+	top, actual := v.Top, v.onDisk(name)
+	return ask(v, func(s *Store) diag.Diagnostic { return s.tree.WithSpelling(d, actual, workspace.Rel(top, actual)) })
 }
 
 // misspelt returns the error of a call that has missed some files, if one of them is there in another letter case.
@@ -132,14 +130,13 @@ func (v *View) misspelt(message string, missing ...string) (_ tgeval.CallError, 
 // isPrivate reports whether a name leads to a file that no output may quote.
 func (v *View) isPrivate(name string) bool {
 	target, err := v.Probe(name)
-	return err == nil && v.store.isPrivate(target)
+	return err == nil && v.isPrivateFile(target)
 }
 
 // MarkMatchesRead counts as read each file that fits a pattern, in which a * stands for an unknown part of a name.
 func (v *View) MarkMatchesRead(pattern string) {
 	if workspace.Within(v.Top, pattern) {
-		matches, _ := fs.Glob(v.store.tree, pattern) // a malformed pattern matches nothing
-		for _, match := range matches {
+		for _, match := range v.Matching(pattern) {
 			v.MarkRead(match)
 		}
 	}
@@ -147,34 +144,26 @@ func (v *View) MarkMatchesRead(pattern string) {
 
 // MarkRead counts a name as read if it is that of a file in the repository.
 func (v *View) MarkRead(name string) {
-	if target, err := v.Probe(name); err == nil && !v.store.tree.IsDir(target) {
+	if target, err := v.Probe(name); err == nil && !v.IsDir(target) {
 		v.used.reads[target] = true
 	}
 }
 
 // GitIgnores reports whether git ignores a name. If such a file is missing, the pipeline may well write it.
-func (v *View) GitIgnores(name string) bool { return v.store.Ignores(v.Top, v.onDisk(name)) }
+func (v *View) GitIgnores(name string) bool {
+	top, actual := v.Top, v.onDisk(name)
+	return ask(v, func(s *Store) bool { return s.Ignores(top, actual) })
+}
 
 // isOutermost reports whether nothing above the repository can be a part of the configuration. That is not sure of a
 // submodule, nor of files without .git, whose top is a guess.
 func (v *View) isOutermost() bool {
 	for dir := range workspace.Upward(v.Top, ".") {
-		if dir != v.Top && v.store.tree.Has(dir, filename.GitModules) {
+		if dir != v.Top && v.Has(dir, filename.GitModules) {
 			return false
 		}
 	}
-	return v.store.tree.Has(v.Top, filename.GitDir)
-}
-
-// inMissingSubmodule reports whether name lies in a git submodule that is not checked out. It looks for an empty folder
-// above name, since git makes an empty folder only for a submodule.
-func (v *View) inMissingSubmodule(name string) bool {
-	for dir := range workspace.Upward(path.Dir(name), v.Top) {
-		if listing, err := v.store.tree.List(dir); err == nil {
-			return len(listing) == 0 && v.store.tree.Has(v.Top, filename.GitModules)
-		}
-	}
-	return false
+	return v.Has(v.Top, filename.GitDir)
 }
 
 // config finds and parses a configuration. The file is nil only if it was not found. With any other error it holds what
@@ -184,7 +173,9 @@ func (v *View) config(name string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return v.store.config(target, path.Ext(name) == ".json")
+	isJSON := path.Ext(name) == ".json"
+	file := ask(v, func(s *Store) result[*File] { return resultOf(s.config(target, isJSON)) })
+	return file.value, file.err
 }
 
 // dataFile finds and reads a file of any kind.
@@ -193,5 +184,6 @@ func (v *View) dataFile(name string) (*dataFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	return v.store.dataFile(target)
+	file := ask(v, func(s *Store) result[*dataFile] { return resultOf(s.dataFile(target)) })
+	return file.value, file.err
 }
