@@ -27,13 +27,28 @@ type linkCache struct {
 // resolve returns name with every link in it followed. A name that leads out of its mount counts as missing.
 func (c *linkCache) resolve(name string) (string, error) {
 	return c.resolved.Get(name, func() (string, error) {
-		resolved, err := followLinks(name, c.target)
-		top, _, _ := strings.Cut(name, "/")
-		if err == nil && c.files.holding(name) != nil && !Within(top, resolved) {
-			return "", missingError{}
+		// The names in a folder share the work of getting there, unless links on the way count towards the limit.
+		if i := strings.LastIndexByte(name, '/'); i > 0 && c.hasNoLink(name[:i]) {
+			return c.follow(name, i+1)
 		}
-		return resolved, err
+		return c.follow(name, 0)
 	})
+}
+
+// hasNoLink reports whether a name is there, and is its own real name.
+func (c *linkCache) hasNoLink(name string) bool {
+	resolved, _ := c.resolved.Get(name, func() (string, error) { return c.follow(name, 0) })
+	return resolved == name
+}
+
+// follow is [linkCache.resolve] for a name that has no link before the element at start.
+func (c *linkCache) follow(name string, start int) (string, error) {
+	resolved, err := followLinks(path.Clean(name[:start]), name[start:], c.target)
+	top, _, _ := strings.Cut(name, "/")
+	if err == nil && c.files.holding(name) != nil && !Within(top, resolved) {
+		return "", missingError{}
+	}
+	return resolved, err
 }
 
 // target returns where name points, or "" if it is no link. A name in another letter case that is let through points
@@ -59,9 +74,10 @@ func (c *linkCache) target(name string) (string, error) {
 	})
 }
 
-// followLinks resolves a name element by element, as the kernel does. link returns "" for what is no link.
-func followLinks(name string, link func(name string) (target string, _ error)) (string, error) {
-	resolved, pending := ".", strings.Split(name, "/")
+// followLinks resolves a name element by element, as the kernel does, from a folder that has no link in it.
+// link returns "" for what is no link.
+func followLinks(from, name string, link func(name string) (target string, _ error)) (string, error) {
+	resolved, pending := from, strings.Split(name, "/")
 	for followed := 0; len(pending) > 0; {
 		next := path.Join(resolved, pending[0])
 		pending = pending[1:]

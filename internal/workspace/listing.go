@@ -53,11 +53,15 @@ func listingOf(dir string, entries []fs.DirEntry) Listing {
 type listingCache struct {
 	files      *mountTable
 	letterCase *caseCheck // nil unless the tree is that of a workspace, with no patch
+	patched    *patchedFS // nil unless the tree is a patched one
 	byDir      once.ErrMap[string, Listing]
 }
 
 func (c *listingCache) list(dir string) (Listing, error) {
 	return c.byDir.Get(dir, func() (Listing, error) {
+		if c.patched.unchangedFolder(dir) {
+			return c.patched.under.List(dir)
+		}
 		entries, err := fs.ReadDir(c.files.route(dir))
 		if err == nil {
 			if err := c.letterCase.check(dir, true); err != nil {

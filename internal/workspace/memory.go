@@ -52,7 +52,7 @@ func (m *Memory) find(name string, follow bool) (*node, error) {
 	if !follow {
 		dir, last = path.Split(name)
 	}
-	resolved, err := followLinks(dir, m.link)
+	resolved, err := followLinks(".", dir, m.link)
 	if n := m.nodes[path.Join(resolved, last)]; err == nil && n != nil {
 		return n, nil
 	}

@@ -48,7 +48,7 @@ func New(fsys fs.FS) *Tree {
 
 func newTree(base fs.FS, patched *patchedFS) *Tree {
 	mounts := &mountTable{base: base}
-	listings := &listingCache{files: mounts}
+	listings := &listingCache{files: mounts, patched: patched}
 	links := &linkCache{files: mounts, listings: listings, patched: patched}
 	return &Tree{mounts: mounts, listings: listings, links: links, patched: patched}
 }
@@ -84,12 +84,7 @@ func (t *Tree) ReadLink(name string) (string, error) {
 }
 
 // List returns the entries of dir.
-func (t *Tree) List(dir string) (Listing, error) {
-	if t.patched.unchangedFolder(dir) {
-		return t.patched.under.List(dir)
-	}
-	return t.listings.list(dir)
-}
+func (t *Tree) List(dir string) (Listing, error) { return t.listings.list(dir) }
 
 // Has reports whether dir can be listed and holds name.
 func (t *Tree) Has(dir, name string) bool {
@@ -165,7 +160,7 @@ func (t *Tree) RealEntry(e Entry) string {
 // Destination returns the file that writing to name would create, where name is a link that leads nowhere yet.
 // It returns name itself if that file's folder is not there either.
 func (t *Tree) Destination(name string) string {
-	target, err := followLinks(name, func(name string) (string, error) {
+	target, err := followLinks(".", name, func(name string) (string, error) {
 		link, _ := t.links.target(name) // what is not there is no link
 		return link, nil
 	})
