@@ -21,45 +21,58 @@ func (b *Base) Affected(ctx context.Context, setups []facts.Setup) ([]facts.Setu
 	if b.gate.Head.Policy.Differs(&b.gate.Base.Policy) {
 		return setups, nil // a policy is a setting of every root
 	}
-	repo := b.repoNow()
-	c := b.change()
-	callsEdited := repo.CallersOf(editedFolders(b.sides, c))
-	readsEdited := readersOfChange(b.sides, c)
-	isAffected, err := gather.Map(ctx, b.now.Run, "changes", setups, func(s facts.Setup) bool {
-		return callsEdited(s.Dir) || readsEdited(s) || b.isRunDifferently(c, s)
+	// Each step costs more than the one before, and looks only at the roots that are left. So the search is cheap
+	// where the change reaches far, which is where it saves little.
+	repo, c := b.repoNow(), b.change()
+	left := withoutCallersOf(repo, setups, editedFolders(repo, c))
+	left = withoutCallersOf(repo, left, changedFromOutside(b.sides, c, repo.ReachedFrom(dirsOf(left))))
+	readsEdited := readersOfChange(b.sides, c, left)
+	isAffected, err := gather.Map(ctx, b.now.Run, "changes", left, func(s facts.Setup) bool {
+		return readsEdited(s.Dir) || b.isRunDifferently(c, s)
 	})
-	var affected []facts.Setup
+	unaffected := map[string]bool{}
 	for i, is := range isAffected {
-		if is {
-			affected = append(affected, setups[i])
-		}
+		unaffected[left[i].Dir] = !is
 	}
-	return affected, err
+	return slices.DeleteFunc(slices.Clone(setups), func(s facts.Setup) bool { return unaffected[s.Dir] }), err
 }
 
-// editedFolders returns the folders that have changed in themselves, whatever they call.
-// Both sides count, since a deleted module or parent shows only in the commit.
-func editedFolders(s *sides, c *change) []string {
-	code := s.repoNow().CodeDirs()
-	edited := make([]bool, len(code))
-	parallel.Each(parallel.Local(), len(code), func(i int) {
-		dir := code[i]
-		edited[i] = c.touches(dir) || isChangedFromOutside(c, s.now.Finder.Folder(dir), s.then.Finder.Folder(dir))
-	})
-	dirs := slices.Collect(maps.Keys(c.above))
-	for i, dir := range code {
-		if edited[i] {
-			dirs = append(dirs, dir)
-		}
+func dirsOf(setups []facts.Setup) []string {
+	dirs := make([]string, len(setups))
+	for i, s := range setups {
+		dirs[i] = s.Dir
 	}
 	return dirs
 }
 
-// isChangedFromOutside reports whether a folder whose own files are unchanged is changed by files elsewhere: it calls
-// other folders, Terragrunt finds other errors in it, or its unit reads a changed file.
-func isChangedFromOutside(c *change, now, then *discover.Folder) bool {
-	return !slices.Equal(now.Calls, then.Calls) || !slices.Equal(now.UnitFaults(), then.UnitFaults()) ||
-		slices.ContainsFunc(now.Reads(), c.touches) || slices.ContainsFunc(then.Reads(), c.touches)
+// withoutCallersOf returns the setups whose folders neither are among some others nor call one.
+func withoutCallersOf(repo *discover.Repository, setups []facts.Setup, dirs []string) []facts.Setup {
+	callers := repo.CallersOf(dirs)
+	return slices.DeleteFunc(slices.Clone(setups), func(s facts.Setup) bool { return callers[s.Dir] })
+}
+
+// editedFolders returns the folders that differ in themselves, with those that are gone.
+func editedFolders(repo *discover.Repository, c *change) []string {
+	isUntouched := func(dir string) bool { return !c.touches(dir) }
+	return slices.AppendSeq(slices.DeleteFunc(slices.Clone(repo.CodeDirs()), isUntouched), maps.Keys(c.above))
+}
+
+// changedFromOutside returns those of some folders that files elsewhere change: they call other folders, their units
+// read a changed file, or Terragrunt finds other errors in them. Both sides count, since a deleted module or parent
+// shows only in the commit.
+func changedFromOutside(s *sides, c *change, dirs []string) (changed []string) {
+	isChanged := make([]bool, len(dirs))
+	parallel.Each(parallel.Local(), len(dirs), func(i int) {
+		now, then := s.now.Finder.Folder(dirs[i]), s.then.Finder.Folder(dirs[i])
+		isChanged[i] = !slices.Equal(now.Calls, then.Calls) || now.ReadsAny(c.touches) ||
+			!slices.Equal(now.UnitFaults(), then.UnitFaults()) || then.ReadsAny(c.touches)
+	})
+	for i, dir := range dirs {
+		if isChanged[i] {
+			changed = append(changed, dir)
+		}
+	}
+	return changed
 }
 
 // isRunDifferently reports whether a root whose own files and modules are unchanged now has other settings, inputs,

@@ -1,8 +1,6 @@
 package baseline
 
 import (
-	"slices"
-
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/modules"
@@ -52,7 +50,7 @@ func (h *folderHistory) mismatchesOf(r, other *facts.Root) (found []facts.Mismat
 		onOtherSide[callIDOf(call)] = true
 	}
 	isEdited := func(m *modules.Module) bool { return m.Package == nil && h.change().touches(m.Dir) }
-	mayGenerateOtherCode := slices.ContainsFunc(h.now.Finder.Folder(r.Dir).Reads(), h.change().touches)
+	mayGenerateOtherCode := h.now.Finder.Folder(r.Dir).ReadsAny(h.change().touches)
 	for _, call := range followedCalls(r) {
 		isOld := onOtherSide[callIDOf(call)]
 		if isOld && !isEdited(call.Caller) && !isEdited(call.Target) && !mayGenerateOtherCode {

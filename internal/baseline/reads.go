@@ -13,12 +13,12 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// readersOfChange returns a test for whether a root's code reads a changed file from outside its own folders.
+// readersOfChange returns a test for whether one of some roots reads a changed file from outside its own folders.
 // The commit's code need not be looked at, since a folder whose code differs is affected anyway.
-func readersOfChange(s *sides, c *change) func(facts.Setup) bool {
+func readersOfChange(s *sides, c *change, roots []facts.Setup) func(dir string) bool {
 	repo := s.repoNow()
 	files := tffile.NewReader(s.now.Workspace.Tree)
-	code := repo.CodeDirs()
+	code := repo.ReachedFrom(dirsOf(roots))
 	paths := make([][]outsidePath, len(code))
 	parallel.Each(parallel.Local(), len(code), func(i int) { paths[i] = outsidePathsIn(s.now.Finder, files, code[i]) })
 
@@ -36,20 +36,18 @@ func readersOfChange(s *sides, c *change) func(facts.Setup) bool {
 			}
 		}
 	}
-	callsReader := repo.CallersOf(readers)
-	reaching := map[string]func(string) bool{}
+	reads := repo.CallersOf(readers)
+	starts := map[string][]string{}
+	for _, r := range roots {
+		starts[r.Dir] = rootModules(s, r)
+	}
 	for name, dirs := range fromRoot {
-		reaching[name] = repo.CallersOf(dirs)
-	}
-	return func(r facts.Setup) bool {
-		for name, reaches := range reaching {
-			touched := func(dir string) bool { return c.touches(path.Join(dir, name)) }
-			if reaches(r.Dir) && slices.ContainsFunc(rootModules(s, r), touched) {
-				return true
-			}
+		touched := func(dir string) bool { return c.touches(path.Join(dir, name)) }
+		for caller := range repo.CallersOf(dirs) {
+			reads[caller] = reads[caller] || slices.ContainsFunc(starts[caller], touched)
 		}
-		return callsReader(r.Dir)
 	}
+	return func(dir string) bool { return reads[dir] }
 }
 
 // rootModules returns the folders that path.root may stand for. A tool may run the engine in a module that it is given.

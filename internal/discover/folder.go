@@ -3,6 +3,7 @@ package discover
 import (
 	"os"
 	"path"
+	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
@@ -107,16 +108,14 @@ func (f *Folder) AddsNoSignOfARoot(was *Folder) bool {
 		(was.hasLock || !f.hasLock)
 }
 
-// Reads returns the files that Terragrunt reads for the folder's unit, also for its inputs, and the folders that an
-// unknown source may stand for. They may lie anywhere in the repository.
-func (f *Folder) Reads() []string {
-	if f.unit == nil {
-		return nil
+// ReadsAny reports whether a test holds for a file that Terragrunt reads for the folder's unit, also for its inputs, or
+// for a folder that an unknown source may stand for. Those may lie anywhere in the repository.
+func (f *Folder) ReadsAny(holds func(name string) bool) bool {
+	u := f.unit
+	if u == nil {
+		return false
 	}
-	if f.unit.Source == nil {
-		return f.unit.AllReads()
-	}
-	return append(f.unit.AllReads(), f.unit.Source.Guesses...)
+	return u.Source != nil && slices.ContainsFunc(u.Source.Guesses, holds) || u.ReadsAny(holds)
 }
 
 // UnitFaults returns the errors at which Terragrunt stops in the folder's unit. They can change although no file that

@@ -12,10 +12,16 @@ import (
 // EntriesReaching returns the roots and libraries that are one of the folders, or that call one.
 func (r *Repository) EntriesReaching(dirs []string) []Entry { return r.layout().entriesReaching(dirs) }
 
-// CallersOf returns a test for whether a folder is one of some others, or calls one, however indirectly.
-func (r *Repository) CallersOf(dirs []string) func(dir string) bool {
-	callers := r.layout().callers.addReachable(folderSet{}, dirs...)
-	return func(dir string) bool { return callers[dir] }
+// CallersOf returns the set of some folders and of all that call one, however indirectly.
+func (r *Repository) CallersOf(dirs []string) map[string]bool {
+	return r.layout().callers.addReachable(folderSet{}, dirs...)
+}
+
+// ReachedFrom returns those of [Repository.CodeDirs] that are among some folders, or that one of them calls, however
+// indirectly.
+func (r *Repository) ReachedFrom(dirs []string) []string {
+	reached := r.layout().calls.addReachable(folderSet{}, dirs...)
+	return slices.DeleteFunc(slices.Clone(r.CodeDirs()), func(dir string) bool { return !reached[dir] })
 }
 
 // ReadersOf returns a test for whether the folder of an entry may read one of some files. It errs towards yes.
@@ -42,7 +48,8 @@ func (r *Repository) ReadersOf(files []string) func(dir string) bool {
 		}
 	}
 	isEdited := func(file string) bool { return edited[file] }
-	callsEdited := r.CallersOf(dirs)
+	callers := r.CallersOf(dirs)
+	callsEdited := func(dir string) bool { return callers[dir] }
 	for _, dir := range r.CodeDirs() {
 		u := f.Folder(dir).unit
 		unitReads := u != nil && slices.ContainsFunc(u.Reads, isEdited)
@@ -54,7 +61,7 @@ func (r *Repository) ReadersOf(files []string) func(dir string) bool {
 	callsReader := r.CallersOf(dirs)
 	return func(dir string) bool {
 		isGoverned := slices.ContainsFunc(governed, func(above string) bool { return workspace.Within(above, dir) })
-		return callsReader(dir) || isGoverned || edited[f.LockName(dir)] || f.Folder(dir).Computed && !r.HasRoot(dir)
+		return callsReader[dir] || isGoverned || edited[f.LockName(dir)] || f.Folder(dir).Computed && !r.HasRoot(dir)
 	}
 }
 

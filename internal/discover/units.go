@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
@@ -21,33 +20,39 @@ type unitFinder struct {
 // at returns the unit in a folder, or nil.
 func (f unitFinder) at(dir string) *terragrunt.Unit {
 	if !f.ws.Has(dir, filename.Unit) || strings.Contains(dir, filename.StackDir) {
-		f.ofStacksAbove(dir) // the reader knows a stack's units only once it has read that stack
+		f.stacksAbove(dir) // the reader knows a stack's units only once it has read that stack
 	}
 	return f.reader.Unit(dir)
 }
 
-// ofStacksAbove returns the units of all the stacks in the folders above a name.
-func (f unitFinder) ofStacksAbove(name string) (units []*terragrunt.Unit) {
+// stacksAbove returns the stacks in the folders above a name.
+func (f unitFinder) stacksAbove(name string) (stacks []*terragrunt.Stack) {
 	above, _, _ := strings.Cut(name, filename.StackDir)
 	for dir := range workspace.Upward(path.Dir(above), ".") {
 		if stack := f.reader.Stack(dir); stack != nil {
-			units = append(units, stack.Units...)
+			stacks = append(stacks, stack)
 		}
 	}
-	return units
+	return stacks
 }
 
 // generatedBelow returns the units that a stack puts at or below a name, whether or not they have been generated.
 // It returns none for an ordinary folder, which is searched like any other.
-func (f unitFinder) generatedBelow(name string) []*terragrunt.Unit {
+func (f unitFinder) generatedBelow(name string) (units []*terragrunt.Unit) {
 	_, err := f.ws.List(name)
 	if !errors.Is(err, fs.ErrNotExist) && !strings.Contains(name, filename.StackDir) {
 		if u := f.at(name); u == nil || u.StackDir() == "" {
 			return nil
 		}
 	}
-	isElsewhere := func(u *terragrunt.Unit) bool { return !workspace.Within(name, u.Dir) }
-	return slices.DeleteFunc(f.ofStacksAbove(name), isElsewhere)
+	for _, stack := range f.stacksAbove(name) {
+		for _, u := range stack.Units {
+			if workspace.Within(name, u.Dir) {
+				units = append(units, u)
+			}
+		}
+	}
+	return units
 }
 
 // localLock returns the lock file that a unit has, generates, or takes from a source on this machine, or "".

@@ -67,3 +67,8 @@ func (u *Unit) StackDir() (dir string) {
 // AllReads returns [Unit.Reads] together with the files that a string only names, such as a hook's script, and the
 // folders that fileset lists. That takes an evaluation of its own. A file whose name is unknown is left out.
 func (u *Unit) AllReads() []string { return text.Distinct(slices.Concat(u.Reads, u.file.allReads())) }
+
+// ReadsAny reports whether a test holds for one of [Unit.AllReads]. It evaluates nothing if [Unit.Reads] has one.
+func (u *Unit) ReadsAny(holds func(name string) bool) bool {
+	return slices.ContainsFunc(u.Reads, holds) || slices.ContainsFunc(u.file.allReads(), holds)
+}
