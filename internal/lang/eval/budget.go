@@ -17,6 +17,9 @@ type Budget int
 // Mark is a cty mark that holds data of its own, which is charged to the budget together with the marked value.
 type Mark interface{ Charge(*Budget) bool }
 
+// SizeMark is a cty mark that has the [SizeOf] of the marked value, which then need not be walked through.
+type SizeMark interface{ Size() int }
+
 const (
 	// FullBudget is the budget that an evaluation starts with.
 	FullBudget Budget = 64 << 20
@@ -52,8 +55,13 @@ func (b *Budget) charge(v cty.Value, nesting int) bool {
 	}
 	v, marks := v.Unmark()
 	for mark := range marks {
-		if m, ok := mark.(Mark); ok && !m.Charge(b) {
-			return false
+		switch m := mark.(type) {
+		case SizeMark:
+			return b.Spend(m.Size() - ValueCost)
+		case Mark:
+			if !m.Charge(b) {
+				return false
+			}
 		}
 	}
 	switch {

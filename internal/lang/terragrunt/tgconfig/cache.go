@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
@@ -35,6 +36,7 @@ type textKey struct {
 type dataFile struct {
 	name     string
 	content  []byte
+	text     func() cty.Value                                // the content as a string, made on the first call
 	template func() (hclsyntax.Expression, *diag.Diagnostic) // parses the content on the first call
 }
 
@@ -49,6 +51,9 @@ func (c *Cache) config(name string, src []byte, isJSON bool) (*File, error) {
 func (c *Cache) dataFile(name string, content []byte) *dataFile {
 	return c.data.Get(textKey{name: name, sum: sha256.Sum256(content)}, func() *dataFile {
 		parse := func() (hclsyntax.Expression, *diag.Diagnostic) { return syntax.ParseTemplate(name, content) }
-		return &dataFile{name: name, content: content, template: sync.OnceValues(parse)}
+		text := func() cty.Value {
+			return tgeval.Text{{Text: string(content), Pos: diag.Start(name), Verbatim: true}}.Value()
+		}
+		return &dataFile{name: name, content: content, text: sync.OnceValue(text), template: sync.OnceValues(parse)}
 	})
 }

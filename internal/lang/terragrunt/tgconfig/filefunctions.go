@@ -84,7 +84,7 @@ func readFile(s *scope, c tgeval.Call, name string) (cty.Value, error) {
 	if err != nil {
 		return s.readFailed(c, name, err)
 	}
-	return tgeval.Text{{Text: string(f.content), Pos: diag.Start(f.name), Verbatim: true}}.Value(), nil
+	return f.text(), nil
 }
 
 // unknownIfExists implements the functions that hash or encode a file. The call fails if the file is

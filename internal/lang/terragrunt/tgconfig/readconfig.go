@@ -94,7 +94,9 @@ func (e *Evaluation) readAnew(file *File, name string) *readResult {
 		value = configObject(merge(s))
 		fits = e.meter.SpendSizeOf(value)
 	})
-	if !fits {
+	if fits {
+		value = tgeval.Summarize(value)
+	} else {
 		value = tgeval.UnknownAt(diag.Start(file.Name), tgeval.BeyondLimits)
 	}
 	if limited || !fits {

@@ -1,7 +1,6 @@
 package tgconfig
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -150,13 +149,14 @@ func (c *Config) AbsentVarFiles() map[string]diag.Span {
 // include that no file declares.
 func (c *Config) UndeclaredBlocks() (found []diag.Diagnostic) {
 	layers := c.everyLayer()
-	isDeclared := func(kind, label string) bool {
-		return slices.ContainsFunc(layers, func(l layer) bool {
-			return slices.ContainsFunc(l.body.All(kind), func(b RawBlock) bool {
-				return cmp.Or(b.Label, label) == label
-			})
-		})
+	type name struct{ kind, label string }
+	declared := map[name]bool{}
+	for _, l := range layers {
+		for _, b := range l.body.Blocks {
+			declared[name{b.Kind, b.Label}] = true
+		}
 	}
+	isDeclared := func(kind, label string) bool { return declared[name{kind, label}] || declared[name{kind, ""}] }
 	for _, l := range layers {
 		if l.isAutoincludeBlock() {
 			continue // its references are the stack's

@@ -78,7 +78,7 @@ func (ev *Evaluator) try(e *hclsyntax.FunctionCallExpr, ctx *hcl.EvalContext) (c
 			return catchFailures(Unknown(ReasonIn(v))), nil
 		case e.Name == "can":
 			return cty.True, nil
-		case v.IsWhollyKnown():
+		case isWhollyKnown(v):
 			return v, nil
 		default:
 			return catchFailures(v), nil
@@ -113,6 +113,9 @@ func (n *node) callPure(e *hclsyntax.FunctionCallExpr, args []cty.Value) (cty.Va
 	}
 	if v, ok := n.applyToKnownElements(e, args); ok {
 		return v, nil
+	}
+	if e.Name == "lookup" {
+		args = narrowed(args)
 	}
 	if e.Name == "merge" || e.Name == "lookup" { // these only pick among elements, so the elements' marks stay true
 		return n.apply(e, args, Unmark)

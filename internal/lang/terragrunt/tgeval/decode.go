@@ -4,6 +4,7 @@ import (
 	"path"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -15,7 +16,7 @@ import (
 // Decoder remembers the results of jsondecode and yamldecode, because all the units below a parent decode the same
 // files. Its zero value is ready to use, and it is safe for concurrent use.
 type Decoder struct {
-	results once.ErrMap[decodeKey, decoded]
+	texts once.Map[decodeKey, encoded]
 }
 
 // lineInError matches the position in an error of the YAML library.
@@ -23,32 +24,51 @@ var lineInError = regexp.MustCompile(`on line \d+`)
 
 type decodeKey struct{ function, text string }
 
+// encoded is a text that is decoded once a budget has covered that.
+type encoded struct {
+	cost   int // of decoding
+	decode func() (decoded, error)
+}
+
 type decoded struct {
 	value cty.Value
 	cost  int // what each unit that uses the value pays
 }
 
-// decode returns the result of the function called name, jsondecode or yamldecode, for a text.
-func (d *Decoder) decode(name, text string) (decoded, error) {
-	return d.results.Get(decodeKey{name, text}, func() (decoded, error) {
-		v, err := pureFunctions[name].Call([]cty.Value{cty.StringVal(text)})
-		if err != nil {
-			// The rest of the error may quote a secret.
-			line := lineInError.FindString(err.Error())
-			return decoded{}, CallError{Message: strings.TrimSpace("does not decode " + line)}
+// prepare returns a text as the input of the function called name, jsondecode or yamldecode.
+func (d *Decoder) prepare(name, text string) encoded {
+	return d.texts.Get(decodeKey{name, text}, func() encoded {
+		return encoded{
+			cost:   len(text) * (8 + bracketDepth(text)),
+			decode: sync.OnceValues(func() (decoded, error) { return decodeText(name, text) }),
 		}
-		return decoded{v, eval.SizeOf(v)}, nil
 	})
+}
+
+// decodeText calls the function called name on a text.
+func decodeText(name, text string) (decoded, error) {
+	v, err := pureFunctions[name].Call([]cty.Value{cty.StringVal(text)})
+	if err != nil {
+		// The rest of the error may quote a secret.
+		line := lineInError.FindString(err.Error())
+		return decoded{}, CallError{Message: strings.TrimSpace("does not decode " + line)}
+	}
+	size := eval.SizeOf(v)
+	if size <= int(eval.FullBudget) {
+		v = Summarize(v)
+	}
+	return decoded{v, size}, nil
 }
 
 // decode evaluates a call of jsondecode or yamldecode. from is the mark of the text: if it shows that the text is the
 // content of another file, an error names that file.
 func (n *node) decode(e *hclsyntax.FunctionCallExpr, text string, from Text) (cty.Value, error) {
 	meter := n.ev.meter
-	if !meter.Spend(len(text) * (8 + bracketDepth(text))) {
+	input := meter.decoder.prepare(e.Name, text)
+	if !meter.Spend(input.cost) {
 		return n.ev.overLimit(e), nil
 	}
-	result, err := meter.decoder.decode(e.Name, text)
+	result, err := input.decode()
 	n.prepaid = true
 	if !meter.Spend(result.cost) {
 		return n.ev.overLimit(e), nil

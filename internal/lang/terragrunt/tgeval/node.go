@@ -32,6 +32,8 @@ func (n *node) evaluate(expr hclsyntax.Expression, ctx *hcl.EvalContext) (cty.Va
 		return n.ev.eval(e.Wrapped, ctx)
 	case *hclsyntax.ScopeTraversalExpr:
 		return n.ev.reference(e, ctx)
+	case *hclsyntax.RelativeTraversalExpr:
+		return n.traversal(e, ctx)
 	case *hclsyntax.FunctionCallExpr:
 		return n.call(e, ctx)
 	case *hclsyntax.ConditionalExpr:
@@ -44,6 +46,17 @@ func (n *node) evaluate(expr hclsyntax.Expression, ctx *hcl.EvalContext) (cty.Va
 		return n.ev.forDirective(e, ctx)
 	}
 	return n.rebuild(expr).Value(ctx)
+}
+
+// traversal evaluates the steps after an expression. HCL would pass the summary of one step's value on to the next.
+func (n *node) traversal(e *hclsyntax.RelativeTraversalExpr, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	v, diags := n.bind(e.Source, Unmark).Value(ctx)
+	for _, step := range e.Traversal {
+		if !diags.HasErrors() {
+			v, diags = step.TraversalStep(withoutSummary(v))
+		}
+	}
+	return v, diags
 }
 
 // rebuild returns a copy of a node that HCL can evaluate, but whose operands come back to [Evaluator.eval].
@@ -64,10 +77,6 @@ func (n *node) rebuild(expr hclsyntax.Expression) hclsyntax.Expression {
 	case *hclsyntax.IndexExpr:
 		e = new(*e)
 		e.Collection, e.Key = n.bind(e.Collection, Unmark), selector{e.Key, n}
-		return e
-	case *hclsyntax.RelativeTraversalExpr:
-		e = new(*e)
-		e.Source = n.bind(e.Source, Unmark)
 		return e
 	case *hclsyntax.SplatExpr:
 		e = new(*e)

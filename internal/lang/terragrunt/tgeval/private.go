@@ -27,7 +27,7 @@ func (ev *Evaluator) reveal(expr hclsyntax.Expression, ctx *hcl.EvalContext, v c
 	if reason := ReasonIn(v); reason == nil || !reason.Private {
 		return v
 	}
-	if actual := ev.scope.Unredacted().valueIn(expr, ctx); actual.IsWhollyKnown() {
+	if actual := ev.scope.Unredacted().valueIn(expr, ctx); isWhollyKnown(actual) {
 		return UnmarkDeep(actual)
 	}
 	return v // the unredacted reasons are dropped, since an error may quote a value

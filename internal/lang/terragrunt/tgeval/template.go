@@ -118,7 +118,7 @@ func (ev *Evaluator) unknownConditional(e *hclsyntax.ConditionalExpr, ctx *hcl.E
 	hole := Piece{Reason: why, Pos: ev.span(e), Directive: true}
 	yes, _ := ev.eval(e.TrueResult, ctx) // a branch that fails is unknown and has no mark, so the hole gets no branches
 	no, _ := ev.eval(e.FalseResult, ctx)
-	if yes.IsWhollyKnown() && UnmarkDeep(yes).RawEquals(UnmarkDeep(no)) {
+	if isWhollyKnown(yes) && UnmarkDeep(yes).RawEquals(UnmarkDeep(no)) {
 		return yes
 	}
 	yesText, yesIsText := ToText(yes, hole.Pos)

@@ -100,7 +100,7 @@ func (ev *Evaluator) eval(expr hclsyntax.Expression, ctx *hcl.EvalContext) (cty.
 		return v, nil
 	case !ev.meter.SpendSizeOf(v):
 		return ev.overLimit(expr), nil
-	case v.IsWhollyKnown():
+	case isWhollyKnown(v):
 		return v, nil
 	}
 	reason := n.reason

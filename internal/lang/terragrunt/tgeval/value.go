@@ -31,8 +31,18 @@ func knownElements(v cty.Value) (_ cty.Value, isPartial bool) {
 
 // MarkedText returns the [Text] that marks a value itself, or nil. It does not look at the value's elements.
 func MarkedText(v cty.Value) Text {
+	if t := markOf[Text](v); t != nil {
+		return *t
+	}
+	return nil
+}
+
+// markOf returns the mark of a value itself if that is of one type, and otherwise nil.
+func markOf[T Text | summary](v cty.Value) *T {
 	for mark := range v.Marks() {
-		return *mark.(*Text)
+		if m, ok := mark.(*T); ok {
+			return m
+		}
 	}
 	return nil
 }
@@ -61,7 +71,7 @@ func UnmarkDeep(v cty.Value) cty.Value {
 
 // ReasonIn returns the reason for the first unknown part of a value, or nil.
 func ReasonIn(v cty.Value) *Reason {
-	for _, part := range cty.DeepValues(v) {
+	for part := range unknownParts(v) {
 		if reason := MarkedText(part).Reason(); reason != nil {
 			return reason
 		}
@@ -72,10 +82,7 @@ func ReasonIn(v cty.Value) *Reason {
 // FailuresIn returns the reasons for those unknown parts of a value on which Terragrunt fails, or for which a
 // file or a variable is missing.
 func FailuresIn(v cty.Value) (found []*Reason) {
-	for _, part := range cty.DeepValues(v) {
-		if part.IsKnown() {
-			continue
-		}
+	for part := range unknownParts(v) {
 		for _, p := range MarkedText(part) {
 			if p.IsHole() && p.Reason.mayFail() {
 				found = append(found, p.Reason)
@@ -87,6 +94,9 @@ func FailuresIn(v cty.Value) (found []*Reason) {
 
 // withReason gives a reason to each unknown part of a value that has none yet.
 func withReason(v cty.Value, reason *Reason) cty.Value {
+	if yieldUnknownParts(v, cty.Value.IsMarked) {
+		return v
+	}
 	v, _ = cty.Transform(v, func(_ cty.Path, part cty.Value) (cty.Value, error) {
 		// A set cannot keep a mark on a single element, and if an element is unknown, so is the size of the set.
 		if !part.IsKnown() && !part.IsMarked() || part.Type().IsSetType() && !part.IsWhollyKnown() {
@@ -100,9 +110,12 @@ func withReason(v cty.Value, reason *Reason) cty.Value {
 // catchFailures leaves the unknown parts of a value unknown, but no longer says that Terragrunt fails on them. It is
 // for the arguments of try and can, which catch errors.
 func catchFailures(v cty.Value) cty.Value {
+	if FailuresIn(v) == nil {
+		return v
+	}
 	v, _ = cty.Transform(v, func(_ cty.Path, part cty.Value) (cty.Value, error) {
 		if part.IsKnown() || MarkedText(part) == nil {
-			return part, nil
+			return withoutSummary(part), nil // it would still list the failures
 		}
 		text := slices.Clone(MarkedText(part))
 		for i, p := range text {
