@@ -17,6 +17,7 @@ import (
 type folderHistory struct {
 	*sides
 	entries   func() map[string]discover.Entry // the commit's roots and libraries, by folder
+	emptied   func() []string                  // the folders that have lost their configuration
 	movedTo   func() map[string]string         // from a folder in the commit to its name in the working tree
 	movedFrom func() map[string]string         // the other way round
 }
@@ -30,7 +31,7 @@ func newFolderHistory(s *sides) *folderHistory {
 		}
 		return entries
 	})
-	h.movedTo = sync.OnceValue(h.findMoves)
+	h.emptied, h.movedTo = sync.OnceValue(h.findEmptied), sync.OnceValue(h.findMoves)
 	h.movedFrom = sync.OnceValue(func() map[string]string {
 		origins := map[string]string{}
 		for from, to := range h.movedTo() {
@@ -74,15 +75,15 @@ func (h *folderHistory) wasRoot(dir string) bool {
 
 // entriesNow returns the working tree's entries for some entries of the commit. It follows those that have moved.
 func (h *folderHistory) entriesNow(was []discover.Entry) []discover.Entry {
-	dirs := map[string]bool{}
-	for _, e := range was {
-		dirs[h.nameNow(e.Dir)] = true
+	dirs := make([]string, len(was))
+	for i, e := range was {
+		dirs[i] = h.nameNow(e.Dir)
 	}
-	return slices.DeleteFunc(slices.Clone(h.repoNow().Entries()), func(e discover.Entry) bool { return !dirs[e.Dir] })
+	return h.repoNow().EntriesIn(dirs)
 }
 
-// emptied returns the folders that have lost their configuration.
-func (h *folderHistory) emptied() (dirs []string) {
+// findEmptied returns the folders that have lost their configuration.
+func (h *folderHistory) findEmptied() (dirs []string) {
 	for _, name := range h.rewind.restored {
 		if dir := path.Dir(name); h.then.Finder.Folder(dir).HoldsCode() && !h.withoutBase.Folder(dir).HoldsCode() {
 			dirs = append(dirs, dir)

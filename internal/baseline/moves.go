@@ -58,25 +58,49 @@ func matchMoves(before *workspace.Tree, gone []string, after *workspace.Tree, ar
 // possibleMoves returns the pairs that are alike enough.
 // Where there are too many pairs to try, whole trees were moved, so it tries only those whose paths end most alike.
 func possibleMoves(gone, arrived []folderLines) []possibleMove {
+	candidatesFor := func(string) []folderLines { return arrived }
+	if len(gone)*len(arrived) > maxPairs {
+		candidatesFor = endingMostAlike(arrived)
+	}
 	found := make([][]possibleMove, len(gone))
 	parallel.Each(parallel.Local(), len(gone), func(i int) {
-		least := 0
-		if len(gone)*len(arrived) > maxPairs {
-			for _, to := range arrived {
-				least = max(least, 1, commonEnding(gone[i].dir, to.dir))
-			}
-		}
-		for _, to := range arrived {
+		for _, to := range candidatesFor(gone[i].dir) {
 			ending := commonEnding(gone[i].dir, to.dir)
-			if ending < least {
-				continue
-			}
 			if alike := similarity(gone[i].lines, to.lines); alike >= minSimilarity(ending) {
 				found[i] = append(found[i], possibleMove{gone[i].dir, to.dir, alike, ending})
 			}
 		}
 	})
 	return slices.Concat(found...)
+}
+
+// endingMostAlike returns a search for those of some folders that have the longest [commonEnding] with a path.
+// It finds none unless their last names are the same.
+func endingMostAlike(folders []folderLines) func(dir string) []folderLines {
+	byEnding := map[string][]folderLines{}
+	for _, f := range folders {
+		for _, ending := range endingsOf(f.dir) {
+			byEnding[ending] = append(byEnding[ending], f)
+		}
+	}
+	return func(dir string) []folderLines {
+		for _, ending := range endingsOf(dir) {
+			if alike := byEnding[ending]; alike != nil {
+				return alike
+			}
+		}
+		return nil
+	}
+}
+
+// endingsOf returns a path from each of its slashes on, the longest first.
+func endingsOf(dir string) (endings []string) {
+	for i := range len(dir) {
+		if dir[i] == '/' {
+			endings = append(endings, dir[i:])
+		}
+	}
+	return endings
 }
 
 // commonEnding returns how many whole names two paths have in common at their ends.

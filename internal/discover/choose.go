@@ -160,9 +160,7 @@ func (f *Finder) Search(name string) ([]Entry, error) {
 	if _, covered := slices.BinarySearch(repo.Dirs(), name); !covered {
 		wide = layoutOf(repo, text.Distinct(slices.Concat(below.dirs, repo.Dirs())))
 	}
-	inside := slices.DeleteFunc(slices.Clone(wide.entries), func(e Entry) bool {
-		return !slices.Contains(near.dirs, e.Dir)
-	})
+	inside := wide.entriesIn(near.dirs)
 	switch {
 	case !slices.ContainsFunc(inside, func(e Entry) bool { return !e.Library }):
 		return wide.entriesReaching(slices.DeleteFunc(slices.Clone(near.dirs), f.excludes)), nil

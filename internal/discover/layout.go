@@ -2,10 +2,11 @@ package discover
 
 import (
 	"cmp"
-	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
@@ -26,6 +27,8 @@ type layout struct {
 	calls, callers edges
 	uses           unitUses
 	entries        []Entry
+	places         func() map[string]int // of each folder among the entries
+	readers        func() (files, tests edges)          // see [layout.findReaders]
 	shapes         once.Map[peers, map[string]bool]
 }
 
@@ -63,6 +66,7 @@ func layoutOf(r *Repository, scanned []string) *layout {
 	l.dirs = text.Distinct(l.dirs) // a stack may fill a folder that the scan has found too
 	l.followComputedSources()
 	l.entries = l.findEntries()
+	l.places, l.readers = sync.OnceValue(l.findPlaces), sync.OnceValues(l.findReaders)
 	return l
 }
 
@@ -152,44 +156,85 @@ func (l *layout) findEntries() (entries []Entry) {
 	return entries
 }
 
-// entriesReaching returns the entries that are one of the folders, or that call one.
-func (l *layout) entriesReaching(dirs []string) []Entry {
-	callers := l.callers.addReachable(folderSet{}, dirs...)
-	return slices.DeleteFunc(slices.Clone(l.entries), func(e Entry) bool { return !callers[e.Dir] })
+// findPlaces returns the index of each entry, by its folder.
+func (l *layout) findPlaces() map[string]int {
+	places := make(map[string]int, len(l.entries))
+	for i, e := range l.entries {
+		places[e.Dir] = i
+	}
+	return places
 }
 
-// ownersOf returns the folders that a file is a part of: those whose audit reads it, or else the nearest one above it
-// that holds code. The second kind is for templates and policies, which only a plan reads.
-func (l *layout) ownersOf(file string) (dirs []string) {
-	for _, dir := range l.dirs {
-		if l.reads(dir, file) {
-			dirs = append(dirs, dir)
+// entriesIn returns the entries that are one of some folders, in the layout's order.
+func (l *layout) entriesIn(dirs []string) (entries []Entry) {
+	var places []int
+	for _, dir := range dirs {
+		if i, isEntry := l.places()[dir]; isEntry {
+			places = append(places, i)
 		}
+	}
+	for _, i := range text.Union(places) {
+		entries = append(entries, l.entries[i])
+	}
+	return entries
+}
+
+// entriesReaching returns the entries that are one of the folders, or that call one.
+func (l *layout) entriesReaching(dirs []string) []Entry {
+	return l.entriesIn(slices.Collect(maps.Keys(l.callers.addReachable(folderSet{}, dirs...))))
+}
+
+// holdsCode reports whether a folder is one of the layout's.
+func (l *layout) holdsCode(dir string) bool {
+	_, found := slices.BinarySearch(l.dirs, dir)
+	return found
+}
+
+// ownersOf returns the folders that a file is a part of: those whose audit reads it, apart from the callers of a
+// module, or else the nearest one above it that holds code. The second kind is for templates and policies, which only a
+// plan reads. A folder may come more than once.
+func (l *layout) ownersOf(file string) []string {
+	files, tests := l.readers()
+	dir, dirs := path.Dir(file), slices.Clone(files[file])
+	if l.holdsCode(dir) {
+		dirs = append(dirs, dir)
+	}
+	if strings.Contains(path.Base(file), "test.") {
+		dirs = append(dirs, tests[dir]...)
+	}
+	if governed, governs := filename.SettingsScope(file); governs {
+		isElsewhere := func(other string) bool { return !workspace.Within(governed, other) }
+		dirs = append(dirs, slices.DeleteFunc(slices.Clone(l.dirs), isElsewhere)...)
 	}
 	if len(dirs) > 0 {
 		return dirs
 	}
-	for dir := range workspace.Upward(path.Dir(file), l.top) {
-		if _, holdsCode := slices.BinarySearch(l.dirs, dir); holdsCode {
-			return []string{dir}
+	for above := range workspace.Upward(dir, l.top) {
+		if l.holdsCode(above) {
+			return []string{above}
 		}
 	}
 	return nil
 }
 
-// reads reports whether the audit of a folder reads a file, apart from the files of the modules that it calls.
-func (l *layout) reads(dir, file string) bool {
+// findReaders returns the folders that read each file through a link, a unit or the pipeline, and those that take
+// their tests from each folder.
+func (l *layout) findReaders() (files, tests edges) {
 	f := l.finder
-	listing, _ := f.ws.List(dir)
-	linksToFile := func(e workspace.Entry) bool { return e.Type&fs.ModeSymlink != 0 && f.ws.RealEntry(e) == file }
-	testDir := workspace.Join(dir, cmp.Or(f.settings.Args.TestDir, filename.TestDir))
-	governed, governs := filename.SettingsScope(file)
-	u := f.Folder(dir).unit
-
-	return path.Dir(file) == dir ||
-		slices.ContainsFunc(listing, linksToFile) ||
-		path.Dir(file) == testDir && strings.Contains(path.Base(file), "test.") ||
-		governs && workspace.Within(governed, dir) ||
-		u != nil && slices.Contains(u.Reads, file) ||
-		slices.Contains(f.Pipelines.Files(dir), file)
+	files, tests = edges{}, edges{}
+	for _, dir := range l.dirs {
+		testDir := workspace.Join(dir, cmp.Or(f.settings.Args.TestDir, filename.TestDir))
+		tests[testDir] = append(tests[testDir], dir)
+		var names []string
+		for _, link := range linksIn(f.ws, []string{dir}) {
+			names = append(names, f.ws.RealEntry(link))
+		}
+		if u := f.Folder(dir).unit; u != nil {
+			names = append(names, u.Reads...)
+		}
+		for _, name := range append(names, f.Pipelines.Files(dir)...) {
+			files[name] = append(files[name], dir)
+		}
+	}
+	return files, tests
 }

@@ -9,6 +9,9 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
+// EntriesIn returns the roots and libraries that are one of the folders.
+func (r *Repository) EntriesIn(dirs []string) []Entry { return r.layout().entriesIn(dirs) }
+
 // EntriesReaching returns the roots and libraries that are one of the folders, or that call one.
 func (r *Repository) EntriesReaching(dirs []string) []Entry { return r.layout().entriesReaching(dirs) }
 
