@@ -89,7 +89,6 @@ func gatherFacts(ctx context.Context, opts Options) ([]*facts.Run, error) {
 		WorkDir:       workDir,
 		Request:       discover.Request{Paths: opts.Paths, Roots: opts.Roots},
 		ConfigFile:    opts.ConfigFile,
-		ParseLazily:   opts.OnlyChanged,
 		Engine:        string(opts.Engine),
 		EngineVersion: opts.EngineVersion,
 		Platforms:     opts.Platforms,

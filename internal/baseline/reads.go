@@ -17,10 +17,9 @@ import (
 // The commit's code need not be looked at, since a folder whose code differs is affected anyway.
 func readersOfChange(s *sides, c *change, roots []facts.Setup) func(dir string) bool {
 	repo := s.repoNow()
-	files := tffile.NewReader(s.now.Workspace.Tree)
 	code := repo.ReachedFrom(dirsOf(roots))
 	paths := make([][]outsidePath, len(code))
-	parallel.Each(parallel.Local(), len(code), func(i int) { paths[i] = outsidePathsIn(s.now.Finder, files, code[i]) })
+	parallel.Each(parallel.Local(), len(code), func(i int) { paths[i] = outsidePathsIn(s.now.Finder, code[i]) })
 
 	var readers []string              // the folders that read a changed file by a path from their own
 	fromRoot := map[string][]string{} // the folders that read each path that starts at the root
@@ -60,10 +59,14 @@ func rootModules(s *sides, r facts.Setup) []string {
 
 // outsidePathsIn returns the paths in a folder's code and variables files that lead out of it,
 // and the sources of its mock providers.
-func outsidePathsIn(finder *discover.Finder, files *tffile.Reader, dir string) (paths []outsidePath) {
-	pipeline := finder.Pipelines.For(dir)
+func outsidePathsIn(finder *discover.Finder, dir string) (paths []outsidePath) {
+	files, pipeline := finder.Files(), finder.Pipelines.For(dir)
 	list := pipeline.Lister(files.List, dir)
-	for _, ref := range slices.Concat(list(dir, filename.Config), list(dir, filename.Values)) {
+	code := slices.DeleteFunc(list(dir, filename.Config), func(ref tffile.Ref) bool {
+		file := files.ReadForSurvey(ref)
+		return !file.HasDots && !file.Broken
+	})
+	for _, ref := range slices.Concat(code, list(dir, filename.Values)) {
 		src, _ := files.Tree().Read(ref.Target) // the audit reports a file that cannot be read
 		paths = append(paths, outsidePaths(src, ref.JSON)...)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt"
+	"github.com/lockaudit/lockaudit/internal/lang/tffile"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
@@ -68,6 +69,9 @@ func New(ws *workspace.Workspace, loader *modules.Loader, settings Settings) *Fi
 	f.units = unitFinder{ws: ws, reader: terragrunt.NewReader(ws.Tree, ws.Top).With(given)}
 	return f
 }
+
+// Files returns the reader that parses the files for this finder.
+func (f *Finder) Files() *tffile.Reader { return f.loader.Files() }
 
 func (f *Finder) excludes(dir string) bool { return f.settings.Excludes(dir) }
 

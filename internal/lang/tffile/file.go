@@ -20,6 +20,8 @@ type File struct {
 	Faults []diag.Diagnostic
 	Gap    *diag.Gap
 
+	HasDots bool // its text has two dots in a row, as any path to a folder above does
+
 	Uses          []Use
 	ReleaseFaults []shape.Diagnostic // the faults that only some releases find
 

@@ -1,6 +1,7 @@
 package tffile
 
 import (
+	"bytes"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2"
@@ -25,6 +26,8 @@ var formats = map[filename.Kind]format{
 	filename.Mock:   {decodeMock, shape.Mock, shape.Mock.Outline()},
 	filename.Values: {decodeValuesFile, nil, &syntax.Outline{}},
 }
+
+var dots = []byte("..")
 
 // parser is the memory that reading a file takes. No [File] points into it.
 type parser struct {
@@ -80,7 +83,7 @@ func (f *File) withNamespacedCall(key parseKey, src []byte, offset int) *File {
 
 // decode builds the File of a parsed body. With a syntax error, that is its only fault, and the file is broken.
 func (p *scratch) decode(key parseKey, src []byte, body hcl.Body, fault *diag.Diagnostic) *File {
-	d, format := &decoder{new(File), key, src, p}, formats[key.kind]
+	d, format := &decoder{&File{HasDots: bytes.Contains(src, dots)}, key, src, p}, formats[key.kind]
 	format.decode(d, body)
 	if fault != nil {
 		d.Broken, d.Faults = true, []diag.Diagnostic{*fault}
