@@ -14,12 +14,13 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
 
-// Cache holds the work that depends only on the text of files, so that the stores of all the versions of a repository
+// Cache holds the work that holds wherever a file has the same text, so that the stores of all the versions of a repository
 // can share it. Its zero value is ready to use, and it is safe for concurrent use.
 type Cache struct {
 	configs once.ErrMap[textKey, *File]
 	data    once.Map[textKey, *dataFile]
 	decoder tgeval.Decoder
+	values  tgeval.Memo
 
 	staticErrors    once.Map[*File, *diag.Diagnostic]
 	blockReferences once.Map[*File, []hcl.Traversal]

@@ -125,6 +125,9 @@ func (s schema) checkUnknownName(what, name string, pos diag.Span) *diag.Diagnos
 // misspelling returns the one of names that name is a misspelling of. It is stricter than [text.Nearest], since a new
 // name is often an old one with another word in it.
 func misspelling(name string, names []string) (meant string, ok bool) {
+	if slices.Contains(names, name) {
+		return name, false
+	}
 	meant, ok = text.Nearest(name, names)
 	shorter := min(len(name), len(meant))
 	var front, back int
@@ -134,5 +137,5 @@ func misspelling(name string, names []string) (meant string, ok bool) {
 	for back < shorter-front && name[len(name)-1-back] == meant[len(meant)-1-back] {
 		back++
 	}
-	return meant, ok && name != meant && max(len(name), len(meant))-front-back <= 2
+	return meant, ok && max(len(name), len(meant))-front-back <= 2
 }

@@ -129,7 +129,7 @@ func (s *scope) local(name string) cty.Value {
 		return unknownAt(expr, fmt.Sprintf("local.%s, which refers to itself", name))
 	}
 	s.locals[name] = nil
-	s.locals[name] = new(s.evaluator.Value(expr))
+	s.locals[name] = new(s.evaluate(expr))
 	return *s.locals[name]
 }
 
@@ -188,10 +188,18 @@ func (s *scope) values(ref hcl.Expression) cty.Value {
 func (s *scope) value(expr hclsyntax.Expression) cty.Value {
 	v, known := s.argumentValues[expr]
 	if !known {
-		v = s.evaluator.Value(expr)
+		v = s.evaluate(expr)
 		s.argumentValues[expr] = v
 	}
 	return v
+}
+
+// evaluate returns the value of a local or an argument. Only an included file is evaluated often enough to share those.
+func (s *scope) evaluate(expr hclsyntax.Expression) cty.Value {
+	if s.included {
+		return s.evaluator.SharedValue(expr, &s.evaluation.loader.cache.values)
+	}
+	return s.evaluator.Value(expr)
 }
 
 // setting evaluates an argument of a block. The result is unset if the block lacks it.

@@ -31,6 +31,7 @@ func (n *node) call(e *hclsyntax.FunctionCallExpr, ctx *hcl.EvalContext) (cty.Va
 	case isPure:
 		v, err = n.callPure(e, args)
 	default:
+		n.ev.markSpecific()
 		v, err = scoped(Call{Args: args, expr: e, node: n, ctx: ctx})
 	}
 	if err != nil {

@@ -27,6 +27,7 @@ func (ev *Evaluator) reveal(expr hclsyntax.Expression, ctx *hcl.EvalContext, v c
 	if reason := ReasonIn(v); reason == nil || !reason.Private {
 		return v
 	}
+	ev.markSpecific()
 	if actual := ev.scope.Unredacted().valueIn(expr, ctx); isWhollyKnown(actual) {
 		return UnmarkDeep(actual)
 	}

@@ -38,6 +38,7 @@ type Evaluator struct {
 	src      []byte
 	scope    Scope
 	meter    *Meter
+	deriving *derivation // of the expression that [Evaluator.SharedValue] is evaluating, or nil
 }
 
 // New returns an evaluator for the file with this name and content. It charges its work to meter.
@@ -53,16 +54,21 @@ func (ev *Evaluator) Value(expr hclsyntax.Expression) cty.Value {
 
 // valueIn is [Evaluator.Value] with the variables of the enclosing loops and templates.
 func (ev *Evaluator) valueIn(expr hclsyntax.Expression, ctx *hcl.EvalContext) (v cty.Value) {
-	defer func() {
-		if recover() != nil { // cty panics on values that it does not expect, and one unit must not end the whole audit
-			v = UnknownAt(ev.span(expr), Crashed)
-		}
-	}()
+	defer ev.survivePanic(expr, &v)
 	v, diags := ev.eval(expr, ctx)
 	if diags.HasErrors() {
 		return Unknown(ev.reasonForError(diags))
 	}
 	return v
+}
+
+// survivePanic is deferred to make the value of an expression unknown after a panic. cty panics on values that it does
+// not expect, and one unit must not end the whole audit.
+func (ev *Evaluator) survivePanic(expr hclsyntax.Expression, v *cty.Value) {
+	if recover() != nil {
+		ev.markSpecific()
+		*v = UnknownAt(ev.span(expr), Crashed)
+	}
 }
 
 // Render evaluates a template whose variables are the attributes of vars. Its error is fit for a [Function] to return.
@@ -117,7 +123,7 @@ func (ev *Evaluator) reference(e *hclsyntax.ScopeTraversalExpr, ctx *hcl.EvalCon
 			return Traverse(v, e.Traversal[1:])
 		}
 	}
-	return ev.scope.Variable(e)
+	return ev.variable(e)
 }
 
 // overLimit returns the unknown value of an expression that the budget does not cover.
