@@ -50,3 +50,19 @@ func TestMatchMoves(t *testing.T) {
 		}
 	}
 }
+
+func TestEndingMostAlike(t *testing.T) {
+	t.Parallel()
+	search := endingMostAlike([]folderLines{{dir: "r/new/a/prod"}, {dir: "r/new/b/prod"}, {dir: "r/new/a/preprod"}})
+	for dir, want := range map[string][]string{
+		"r/old/a/prod": {"r/new/a/prod"}, "r/old/c/prod": {"r/new/a/prod", "r/new/b/prod"}, "r/old/a/rod": nil,
+	} {
+		var got []string
+		for _, f := range search(dir) {
+			got = append(got, f.dir)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: got %v, want %v", dir, got, want)
+		}
+	}
+}

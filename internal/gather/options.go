@@ -26,7 +26,7 @@ type Options struct {
 	ConfigFile string // empty for the nearest one
 
 	// ParseLazily has discovery parse only the files that may tell what a folder is. That changes no result, and saves
-	// time where most of the roots that are found will not be audited.
+	// time where the roots that are found will not be audited.
 	ParseLazily bool
 
 	// These are as the user wrote them, and win over the config file.

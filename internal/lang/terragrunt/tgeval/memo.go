@@ -39,7 +39,7 @@ func (ev *Evaluator) SharedValue(expr hclsyntax.Expression, memo *Memo) (v cty.V
 	last := memo.last.Get(expr, func() *atomic.Pointer[derivation] { return new(atomic.Pointer[derivation]) })
 	outer := ev.deriving
 	defer func() { ev.deriving = outer }()
-	if d := last.Load(); d != nil && !slices.ContainsFunc(d.references, ev.differs) && ev.meter.Spend(d.cost) {
+	if d := last.Load(); d != nil && ev.agreesWith(d) && ev.meter.Spend(d.cost) {
 		return d.value
 	}
 	d := &derivation{seen: map[*hclsyntax.ScopeTraversalExpr]bool{}}
@@ -52,17 +52,18 @@ func (ev *Evaluator) SharedValue(expr hclsyntax.Expression, memo *Memo) (v cty.V
 	return d.value
 }
 
-// differs reports whether a reference has another value in this scope. It goes one level down, as evaluation would.
-func (ev *Evaluator) differs(was resolved) bool {
+// agreesWith reports whether the references of a derivation have the same values in this scope. It asks for them in
+// order and stops at the first that differs, so it evaluates nothing that the expression would not.
+func (ev *Evaluator) agreesWith(d *derivation) bool {
+	ev.meter.depth++ // a chain of locals has to meet the limit on depth here too
 	defer ev.meter.leave()
-	if !ev.meter.enter() {
-		return true
-	}
-	v, diags := ev.scope.Variable(was.ref)
-	if s := markOf[summary](v); s != nil {
-		return s != markOf[summary](was.value)
-	}
-	return diags.HasErrors() || !v.RawEquals(was.value)
+	return ev.meter.depth <= maxDepth && !slices.ContainsFunc(d.references, func(was resolved) bool {
+		v, diags := ev.scope.Variable(was.ref)
+		if s := markOf[summary](v); s != nil {
+			return s != markOf[summary](was.value)
+		}
+		return diags.HasErrors() || !v.RawEquals(was.value)
+	})
 }
 
 // variable asks the scope for the value of a reference, and notes that in the current derivation.
@@ -73,7 +74,7 @@ func (ev *Evaluator) variable(ref *hclsyntax.ScopeTraversalExpr) (v cty.Value, d
 	}
 	cost, _ := ev.meter.CostOf(func() { v, diags = ev.scope.Variable(ref) })
 	d.seen[ref], d.references = true, append(d.references, resolved{ref, v})
-	d.cost -= cost + 1 // which is what [Evaluator.differs] spends
+	d.cost -= cost
 	d.isSpecific = d.isSpecific || diags.HasErrors()
 	return v, diags
 }
