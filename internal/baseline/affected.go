@@ -53,7 +53,7 @@ func withoutCallersOf(repo *discover.Repository, setups []facts.Setup, dirs []st
 
 // editedFolders returns the folders that differ in themselves, with those that are gone.
 func editedFolders(repo *discover.Repository, c *change) []string {
-	isUntouched := func(dir string) bool { return !c.touches(dir) }
+	isUntouched := func(dir string) bool { return !c.Touches(dir) }
 	return slices.AppendSeq(slices.DeleteFunc(slices.Clone(repo.CodeDirs()), isUntouched), maps.Keys(c.above))
 }
 
@@ -64,8 +64,8 @@ func changedFromOutside(s *sides, c *change, dirs []string) (changed []string) {
 	isChanged := make([]bool, len(dirs))
 	parallel.Each(parallel.Local(), len(dirs), func(i int) {
 		now, then := s.now.Finder.Folder(dirs[i]), s.then.Finder.Folder(dirs[i])
-		isChanged[i] = !slices.Equal(now.Calls, then.Calls) || now.ReadsAny(c.touches) ||
-			!slices.Equal(now.UnitFaults(), then.UnitFaults()) || then.ReadsAny(c.touches)
+		isChanged[i] = !slices.Equal(now.Calls, then.Calls) || now.ReadsChange(c) ||
+			!slices.Equal(now.UnitFaults(), then.UnitFaults()) || then.ReadsChange(c)
 	})
 	for i, dir := range dirs {
 		if isChanged[i] {
@@ -85,7 +85,7 @@ func (b *Base) isRunDifferently(c *change, s facts.Setup) bool {
 		return true
 	case now.Excludes(s.Dir) != then.Excludes(s.Dir) || !reflect.DeepEqual(now.For(s.Dir), then.For(s.Dir)):
 		return true
-	case slices.ContainsFunc(b.now.Finder.Pipelines.NamedFiles(s.Dir), c.touches) || b.engines.installsDiffer(s.Dir):
+	case slices.ContainsFunc(b.now.Finder.Pipelines.NamedFiles(s.Dir), c.Touches) || b.engines.installsDiffer(s.Dir):
 		return true
 	case !c.hasSettings && !c.hasModuleLock:
 		return false

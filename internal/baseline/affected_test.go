@@ -85,7 +85,7 @@ func TestTouches(t *testing.T) {
 		"repo/a/b/other.tf":        false,
 		"repo/ab":                  false,
 	} {
-		if got := c.touches(name); got != want {
+		if got := c.Touches(name); got != want {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}

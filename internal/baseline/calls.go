@@ -49,8 +49,8 @@ func (h *folderHistory) mismatchesOf(r, other *facts.Root) (found []facts.Mismat
 	for _, call := range followedCalls(other) {
 		onOtherSide[callIDOf(call)] = true
 	}
-	isEdited := func(m *modules.Module) bool { return m.Package == nil && h.change().touches(m.Dir) }
-	mayGenerateOtherCode := h.now.Finder.Folder(r.Dir).ReadsAny(h.change().touches)
+	isEdited := func(m *modules.Module) bool { return m.Package == nil && h.change().Touches(m.Dir) }
+	mayGenerateOtherCode := h.now.Finder.Folder(r.Dir).ReadsChange(h.change())
 	for _, call := range followedCalls(r) {
 		isOld := onOtherSide[callIDOf(call)]
 		if isOld && !isEdited(call.Caller) && !isEdited(call.Target) && !mayGenerateOtherCode {

@@ -34,8 +34,8 @@ func changeOf(top string, names []string) *change {
 	return c
 }
 
-// touches reports whether a file differs, or anything below a folder does.
-func (c *change) touches(name string) bool {
+// Touches reports whether a file differs, or anything below a folder does.
+func (c *change) Touches(name string) bool {
 	for holder := range workspace.Upward(name, c.top) {
 		if c.names[holder] {
 			return true

@@ -28,7 +28,7 @@ func readersOfChange(s *sides, c *change, roots []facts.Setup) func(dir string) 
 		for _, p := range paths[i] {
 			first, _, _ := strings.Cut(strings.TrimLeft(p.name, "./"), "/")
 			switch {
-			case p.fromModule && c.touches(path.Join(dir, p.name)):
+			case p.fromModule && c.Touches(path.Join(dir, p.name)):
 				readers = append(readers, dir)
 			case !p.fromModule && (first == "" || baseNames[first]): // no other path is worth trying from each root
 				fromRoot[p.name] = append(fromRoot[p.name], dir)
@@ -41,7 +41,7 @@ func readersOfChange(s *sides, c *change, roots []facts.Setup) func(dir string) 
 		starts[r.Dir] = rootModules(s, r)
 	}
 	for name, dirs := range fromRoot {
-		touched := func(dir string) bool { return c.touches(path.Join(dir, name)) }
+		touched := func(dir string) bool { return c.Touches(path.Join(dir, name)) }
 		for caller := range repo.CallersOf(dirs) {
 			reads[caller] = reads[caller] || slices.ContainsFunc(starts[caller], touched)
 		}

@@ -108,14 +108,14 @@ func (f *Folder) AddsNoSignOfARoot(was *Folder) bool {
 		(was.hasLock || !f.hasLock)
 }
 
-// ReadsAny reports whether a test holds for a file that Terragrunt reads for the folder's unit, also for its inputs, or
-// for a folder that an unknown source may stand for. Those may lie anywhere in the repository.
-func (f *Folder) ReadsAny(holds func(name string) bool) bool {
+// ReadsChange reports whether a change touches a file that Terragrunt reads for the folder's unit, also for its inputs,
+// or a folder that an unknown source may stand for. Those may lie anywhere in the repository.
+func (f *Folder) ReadsChange(c terragrunt.Change) bool {
 	u := f.unit
 	if u == nil {
 		return false
 	}
-	return u.Source != nil && slices.ContainsFunc(u.Source.Guesses, holds) || u.ReadsAny(holds)
+	return u.Source != nil && slices.ContainsFunc(u.Source.Guesses, c.Touches) || u.ReadsChange(c)
 }
 
 // UnitFaults returns the errors at which Terragrunt stops in the folder's unit. They can change although no file that

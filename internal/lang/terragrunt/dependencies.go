@@ -23,6 +23,7 @@ type dependency struct {
 
 // decodeDependencies records the units whose outputs are read, and an error for each dependency that leads to no unit.
 func (d decoder) decodeDependencies() {
+	var errs []diag.Diagnostic
 	blocks, count := d.config.Blocks("dependency"), map[string]int{}
 	for _, b := range blocks {
 		count[b.Label]++
@@ -32,31 +33,34 @@ func (d decoder) decodeDependencies() {
 		isRead := (!enabled.IsSet() || enabled.Is("true")) && (!skips.IsSet() || skips.Is("false"))
 		// Of two blocks with one label, either may switch the dependency off.
 		if written, known := target.Text(); known && isRead && count[b.Label] == 1 {
-			d.addDependency(b, target.Pos, written)
+			errs = append(errs, d.addDependency(b, target.Pos, written)...)
 		}
 	}
 	for _, b := range d.config.Blocks("dependencies") {
 		paths := b.Setting("paths")
 		for _, written := range paths.Texts() {
-			d.addDependency(b, paths.Pos, written)
+			errs = append(errs, d.addDependency(b, paths.Pos, written)...)
 		}
 	}
+	d.unit.outcome.addErrors(errs...)
 }
 
-// addDependency checks one path of a dependency or dependencies block. Only the first kind reads outputs.
-func (d decoder) addDependency(b tgconfig.Block, pos diag.Span, written string) {
+// addDependency checks one path of a dependency or dependencies block, and returns its error if it has one.
+// Only the first kind reads outputs.
+func (d decoder) addDependency(b tgconfig.Block, pos diag.Span, written string) []diag.Diagnostic {
 	u, top := d.unit, d.view.Top
 	dir, readsOutputs := workspace.Join(u.Dir, written), b.Kind == "dependency"
 	switch {
 	case d.isGone(dir, readsOutputs):
-		u.outcome.addErrors(d.view.WithSpelling(diag.Diagnostic{
+		return []diag.Diagnostic{d.view.WithSpelling(diag.Diagnostic{
 			Pos:     pos,
 			Message: fmt.Sprintf("%s leads to %s, where there is no unit", b.Title(), workspace.Rel(top, dir)),
 			Hint:    "correct the path, or remove the dependency",
-		}, dir))
+		}, dir)}
 	case readsOutputs && d.place.Stack == nil && workspace.Within(top, dir):
 		u.dependencies = append(u.dependencies, dependency{dir: dir, title: b.Title(), pos: pos})
 	}
+	return nil
 }
 
 // isGone reports whether a folder is missing, and neither a stack nor the pipeline is likely to make it.

@@ -12,9 +12,9 @@ func (f unitFile) retryWithIgnoredFiles(u *Unit) *Unit {
 	opts := f.opts // the unit keeps f.opts, since its later evaluations are of the files that are here
 	opts.AssumeIgnoredFiles = true
 	retried := f.read(f.reader.configs.Begin(opts))
-	result := u
+	result, remaining := u, retried.outcome.errorPositions()
 	for _, invalid := range u.outcome.Errors {
-		if !retried.outcome.hasErrorAt(invalid.Pos) {
+		if !remaining[invalid.Pos] {
 			missing := MissingFile{Pos: invalid.Pos, Message: invalid.Message, Optional: true}
 			retried.Missing = append(retried.Missing, missing)
 			result = retried

@@ -69,15 +69,24 @@ func (o *Outcome) reject(invalid diag.Diagnostic) {
 // addErrors records errors that change no file, so that the unit's other findings still stand.
 // Of two errors at one position the first is kept, since both have the same cause.
 func (o *Outcome) addErrors(errs ...diag.Diagnostic) {
+	if len(errs) == 0 {
+		return
+	}
+	taken := o.errorPositions()
 	for _, invalid := range errs {
-		if !o.hasErrorAt(invalid.Pos) {
-			o.Errors = append(o.Errors, invalid)
+		if !taken[invalid.Pos] {
+			o.Errors, taken[invalid.Pos] = append(o.Errors, invalid), true
 		}
 	}
 }
 
-func (o *Outcome) hasErrorAt(pos diag.Span) bool {
-	return slices.ContainsFunc(o.Errors, func(d diag.Diagnostic) bool { return d.Pos == pos })
+// errorPositions returns the set of the positions that have an error.
+func (o *Outcome) errorPositions() map[diag.Span]bool {
+	positions := make(map[diag.Span]bool, len(o.Errors))
+	for _, invalid := range o.Errors {
+		positions[invalid.Pos] = true
+	}
+	return positions
 }
 
 // merge adds the outcome of another part of the unit.

@@ -39,7 +39,7 @@ func unitsIn(r *Reader, files fstest.MapFS) map[string]Unit {
 	for _, u := range found {
 		if u != nil {
 			plain := *u
-			plain.Reads, plain.file = u.AllReads(), unitFile{}
+			plain.Reads, plain.file, plain.stack = u.AllReads(), unitFile{}, nil
 			units[u.Dir] = plain
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgconfig"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
@@ -52,7 +53,7 @@ func (r *Reader) planStack(dir string) *stackPlan {
 		if e.evaluation.MissesIgnoredFile() {
 			e = e.retryWithIgnoredFiles(place)
 		}
-		e.reads, e.absent, e.variables = e.evaluation.Reads(), e.evaluation.Absent(), e.evaluation.Variables()
+		e.noteUsage()
 		return e.stackPlan
 	})
 }
@@ -65,7 +66,16 @@ type stackPlan struct {
 	errors     []diag.Diagnostic // one of them is enough to keep every unit from being run
 	isTemplate bool              // the stack needs values, so it works only inside another
 
-	reads, absent, variables []string // as in a [Unit]
+	reads, absent, variables []string // as in a [Unit], which gets a copy of them
+
+	// The folders that it has read. There may be one for each unit, so the units do not get a copy of these.
+	folders   []string
+	touchedBy once.Map[Change, bool]
+}
+
+// hasFolderIn reports whether a change touches one of the plan's folders.
+func (p *stackPlan) hasFolderIn(c Change) bool {
+	return p.touchedBy.Get(c, func() bool { return slices.ContainsFunc(p.folders, c.Touches) })
 }
 
 // expansion works out a plan.
@@ -88,6 +98,18 @@ func (r *Reader) expandStack(place *tgconfig.Place, opts tgconfig.Options) *expa
 	e := &expansion{stackPlan: &stackPlan{top: opts.Top}, reader: r, opts: opts, evaluation: r.configs.Begin(opts)}
 	e.expand(place, 0)
 	return e
+}
+
+// noteUsage adds to the plan what its evaluation has used.
+func (e *expansion) noteUsage() {
+	e.absent, e.variables = e.evaluation.Absent(), e.evaluation.Variables()
+	for _, name := range e.evaluation.Reads() {
+		if e.evaluation.View().IsDir(name) {
+			e.folders = append(e.folders, name)
+		} else {
+			e.reads = append(e.reads, name)
+		}
+	}
 }
 
 // expand plans the units of one stack file, and then those of its nested stacks.
@@ -182,7 +204,7 @@ func (r *Reader) readPlanned(plan *stackPlan, p plannedUnit) *Unit {
 		file := unitFile{reader: r, place: p.place, opts: tgconfig.Options{Top: plan.top}}
 		u = &Unit{Dir: p.place.Dir, file: file, outcome: p.outcome}
 	}
-	u.Deploys = true
+	u.Deploys, u.stack = true, plan
 	u.committedLock = r.committedLock(plan.top, u.Dir)
 	u.Reads = text.Distinct(slices.Concat(u.Reads, plan.reads))
 	u.Variables = text.Distinct(slices.Concat(u.Variables, plan.variables))

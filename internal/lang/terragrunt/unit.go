@@ -35,7 +35,8 @@ type Unit struct {
 	Missing   []MissingFile
 
 	file          unitFile
-	outcome       Outcome // as far as it does not depend on the source's files
+	stack         *stackPlan // nil unless a stack generates the unit
+	outcome       Outcome    // as far as it does not depend on the source's files
 	generated     generatedFiles
 	copyFilter    copyFilter
 	preconditions preconditions
@@ -65,10 +66,21 @@ func (u *Unit) StackDir() (dir string) {
 }
 
 // AllReads returns [Unit.Reads] together with the files that a string only names, such as a hook's script, and the
-// folders that fileset lists. That takes an evaluation of its own. A file whose name is unknown is left out.
-func (u *Unit) AllReads() []string { return text.Distinct(slices.Concat(u.Reads, u.file.allReads())) }
+// folders that fileset lists or that its stack copies. That takes an evaluation of its own. A file whose name is
+// unknown is left out.
+func (u *Unit) AllReads() []string {
+	reads := text.Union(u.Reads, u.file.allReads())
+	if u.stack != nil {
+		return text.Union(reads, u.stack.folders)
+	}
+	return reads
+}
 
-// ReadsAny reports whether a test holds for one of [Unit.AllReads]. It evaluates nothing if [Unit.Reads] has one.
-func (u *Unit) ReadsAny(holds func(name string) bool) bool {
-	return slices.ContainsFunc(u.Reads, holds) || slices.ContainsFunc(u.file.allReads(), holds)
+// Change is a fixed set of names that differ between two versions of the files. It must be comparable.
+type Change interface{ Touches(name string) bool }
+
+// ReadsChange reports whether a change touches one of [Unit.AllReads]. It evaluates the unit only as a last resort.
+func (u *Unit) ReadsChange(c Change) bool {
+	return slices.ContainsFunc(u.Reads, c.Touches) || u.stack != nil && u.stack.hasFolderIn(c) ||
+		slices.ContainsFunc(u.file.allReads(), c.Touches)
 }
