@@ -27,8 +27,8 @@ type layout struct {
 	calls, callers edges
 	uses           unitUses
 	entries        []Entry
-	places         func() map[string]int // of each folder among the entries
-	readers        func() (files, tests edges)          // see [layout.findReaders]
+	places         func() map[string]int       // of each folder among the entries
+	readers        func() (files, tests edges) // see [layout.findReaders]
 	shapes         once.Map[peers, map[string]bool]
 }
 

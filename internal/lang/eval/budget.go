@@ -72,11 +72,16 @@ func (b *Budget) charge(v cty.Value, nesting int) bool {
 		exponent := v.AsBigFloat().MantExp(nil)
 		return max(exponent, -exponent) <= maxBits
 	case v.CanIterateElements():
-		for key, element := range v.Elements() {
-			named := key.Type() == cty.String && key.IsKnown() && !key.IsNull() // a set's keys are its elements
-			if named && !b.Spend(len(key.AsString())) || !b.charge(element, nesting+1) {
-				return false
-			}
+		return b.chargeElements(v, nesting+1)
+	}
+	return true
+}
+
+func (b *Budget) chargeElements(collection cty.Value, nesting int) bool {
+	for key, element := range collection.Elements() {
+		named := key.Type() == cty.String && key.IsKnown() && !key.IsNull() // a set's keys are its elements
+		if named && !b.Spend(len(key.AsString())) || !b.charge(element, nesting) {
+			return false
 		}
 	}
 	return true

@@ -49,11 +49,11 @@ func TestCycleFinderAgainstWalking(t *testing.T) {
 func TestEachDependencyThatLeadsBackIsAnError(t *testing.T) {
 	files := fstest.MapFS{}
 	for unit, others := range map[string]string{"a": "bce", "b": "d", "c": "d", "d": "a", "e": "", "f": "a", "g": "g"} {
-		config := ""
+		var config []byte
 		for _, other := range others {
-			config += fmt.Sprintf("dependency \"%c\" { config_path = \"../%[1]c\" }\n", other)
+			config = fmt.Appendf(config, "dependency \"%c\" { config_path = \"../%[1]c\" }\n", other)
 		}
-		files[unit+"/terragrunt.hcl"] = &fstest.MapFile{Data: []byte(config)}
+		files[unit+"/terragrunt.hcl"] = &fstest.MapFile{Data: config}
 	}
 	reader := readerOf(files, ".")
 	for unit, want := range map[string][]int{"a": {1, 2}, "b": {1}, "d": {1}, "e": nil, "f": nil, "g": {1}} {

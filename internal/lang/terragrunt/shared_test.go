@@ -95,7 +95,8 @@ func TestAUnitIsEvaluatedAgainOnlyIfWhatItAsksDiffers(t *testing.T) {
 		"data/a.json":           {},
 	}
 	for name, isShared := range map[string]bool{
-		"README.md": true, "live/a/main.tf": true, "live/b/terragrunt.hcl": true, "data/a.json": true, "data/b.txt": true,
+		"README.md": true, "live/a/main.tf": true, "live/b/terragrunt.hcl": true, "data/a.json": true,
+		"data/b.txt": true,
 
 		"live/a/terragrunt.hcl": false, "root.hcl": false, "env.hcl": false, "live/env.hcl": false, "extra": false,
 		"data/b.json": false, ".terragrunt-excludes": false,

@@ -14,8 +14,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
 
-// Cache holds the work that holds wherever a file has the same text, so that the stores of all the versions of a repository
-// can share it. Its zero value is ready to use, and it is safe for concurrent use.
+// Cache has the work that holds wherever a file has the same text, so that the stores of all the versions of a
+// repository can share it. Its zero value is ready to use, and it is safe for concurrent use.
 type Cache struct {
 	configs once.ErrMap[textKey, *File]
 	data    once.Map[textKey, *dataFile]

@@ -84,7 +84,9 @@ func TestASummaryChangesNoResultAndNoCost(t *testing.T) {
 
 func TestLookupInAnObject(t *testing.T) {
 	object := cty.ObjectVal(map[string]cty.Value{"a": cty.StringVal("x"), "1": cty.StringVal("y")})
-	for src, want := range map[string]string{`lookup(v, "a", "z")`: "x", `lookup(v, 1)`: "y", `lookup(v, "b", "z")`: "z"} {
+	for src, want := range map[string]string{
+		`lookup(v, "a", "z")`: "x", `lookup(v, 1)`: "y", `lookup(v, "b", "z")`: "z",
+	} {
 		got := outcomeOf(t, object, src, func(ev *Evaluator) cty.Value { return ev.Value(parsed(t, src)) })
 		if got.value != cty.StringVal(want).GoString() {
 			t.Errorf("%s: got %+v, want %s", src, got, want)
