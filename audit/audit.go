@@ -89,6 +89,7 @@ func gatherFacts(ctx context.Context, opts Options) ([]*facts.Run, error) {
 		WorkDir:       workDir,
 		Request:       discover.Request{Paths: opts.Paths, Roots: opts.Roots},
 		ConfigFile:    opts.ConfigFile,
+		OneVersion:    opts.Base == "",
 		Engine:        string(opts.Engine),
 		EngineVersion: opts.EngineVersion,
 		Platforms:     opts.Platforms,

@@ -29,6 +29,10 @@ type Options struct {
 	// time where the roots that are found will not be audited.
 	ParseLazily bool
 
+	// OneVersion says that no commit and no draft will be read beside the working tree. That changes no result, and
+	// saves memory.
+	OneVersion bool
+
 	// These are as the user wrote them, and win over the config file.
 	Engine        string
 	EngineVersion string

@@ -40,6 +40,7 @@ func newRun(ctx context.Context, ws *workspace.Workspace, opts Options, flags co
 		Session: &registry.Session{Cache: opts.Cache},
 		opts:    opts,
 		git:     discover.NewGit(ctx, ws),
+		units:   terragrunt.Shared{OneVersion: opts.OneVersion},
 	}
 	if opts.Progress != nil {
 		r.Progress = screen.NewProgress(opts.Progress)

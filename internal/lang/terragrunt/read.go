@@ -24,12 +24,8 @@ type unitFile struct {
 // readUnit returns the unit whose configuration is the file called name at a place in the repository at top.
 // The result is a shallow copy of what other readers may have too.
 func (r *Reader) readUnit(place *tgconfig.Place, name, top string) *Unit {
-	inputs := r.given.Inputs(place.Dir)
-	key := keyOf(path.Join(place.Dir, name), top, inputs)
-	if place.Stack != nil {
-		key.planned = place
-	}
-	u := *r.given.Shared.units.get(key, r.store, func(trace *tgconfig.Trace) *Unit {
+	inputs, file := r.given.Inputs(place.Dir), path.Join(place.Dir, name)
+	evaluate := func(trace *tgconfig.Trace) *Unit {
 		opts := tgconfig.Options{Top: top, Env: inputs.Env, Trace: trace}
 		f := unitFile{reader: r, place: new(*place), name: name, opts: opts}
 		f.place.StandIns = inputs.StandIns
@@ -39,7 +35,16 @@ func (r *Reader) readUnit(place *tgconfig.Place, name, top string) *Unit {
 			return f.retryWithIgnoredFiles(u)
 		}
 		return u
-	})
+	}
+	if r.given.Shared.OneVersion {
+		defer r.store.Forget(file)
+		return evaluate(nil)
+	}
+	key := keyOf(file, top, inputs)
+	if place.Stack != nil {
+		key.planned = place
+	}
+	u := *r.given.Shared.units.get(key, r.store, evaluate)
 	u.file.reader, u.file.opts.Trace = r, nil
 	return &u
 }

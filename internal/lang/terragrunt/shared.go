@@ -11,6 +11,10 @@ import (
 // Shared lets the readers of several versions of a repository evaluate each unit once between them, as long as nothing
 // that it depends on differs. Its zero value is ready to use, and it is safe for concurrent use.
 type Shared struct {
+	// OneVersion says that only one version is read. A unit's trace and its syntax tree are then not kept, since they
+	// would be half of what the garbage collector has to mark.
+	OneVersion bool
+
 	files    tgconfig.Cache
 	units    results[evaluationKey, *Unit]
 	allReads results[*tgconfig.Place, []string] // each evaluation of a unit has a place of its own

@@ -76,7 +76,7 @@ func TestSharingChangesNoUnit(t *testing.T) {
 				given.Inputs = func(string) pipeline.Inputs { return inputs }
 			}
 			got := unitsIn(sharingReader(files, shared, options), files)
-			for dir, want := range unitsIn(sharingReader(files, new(Shared), options), files) {
+			for dir, want := range unitsIn(sharingReader(files, &Shared{OneVersion: true}, options), files) {
 				if !reflect.DeepEqual(got[dir], want) {
 					t.Fatalf("%s, round %d: %s is\n%+v, want\n%+v", name, round, dir, got[dir], want)
 				}

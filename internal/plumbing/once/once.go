@@ -123,3 +123,6 @@ func (m *ErrMap[K, V]) Peek(key K) (value V, known bool) {
 	r, known := m.results.Peek(key)
 	return r.value, known && r.err == nil
 }
+
+// Forget drops the outcome for key, so that it is computed again if it is asked for.
+func (m *ErrMap[K, V]) Forget(key K) { m.results.Forget(key) }

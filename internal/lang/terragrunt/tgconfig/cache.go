@@ -58,3 +58,10 @@ func (c *Cache) dataFile(name string, content []byte) *dataFile {
 		return &dataFile{name: name, content: content, text: sync.OnceValue(text), template: sync.OnceValues(parse)}
 	})
 }
+
+// forget drops a file, and all that is known of it.
+func (c *Cache) forget(f *File) {
+	c.configs.Forget(textKey{f.Name, sha256.Sum256(f.Src), f.hasJSONName()})
+	c.staticErrors.Forget(f)
+	c.blockReferences.Forget(f)
+}

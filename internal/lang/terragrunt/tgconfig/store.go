@@ -109,6 +109,15 @@ func (s *Store) read(name string) ([]byte, error) {
 	})
 }
 
+// Forget drops a configuration that is unlikely to be evaluated again. It is read anew if it is.
+func (s *Store) Forget(name string) {
+	if file, isParsed := s.configs.Peek(name); isParsed {
+		s.configs.Forget(name)
+		s.contents.Forget(name)
+		s.cache.forget(file)
+	}
+}
+
 // Line returns a line of a file without its line break, or "" if there is no such line.
 // The name must come from a position, and never from an expression, because Line does not check where the file is.
 func (s *Store) Line(name string, number int) string {
