@@ -57,7 +57,7 @@ func (u *Unit) ownFootprint() (names, dependencies []string, known bool) {
 		names = append(names, u.Source.Top, u.Source.Dir)
 	}
 	if dir := u.StackDir(); dir != "" {
-		names = append(append(names, dir), u.file.reader.Stack(dir).Templates...)
+		names = append(append(names, dir), u.stack.folders...)
 	}
 	return names, dependencies, true
 }
