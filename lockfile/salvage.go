@@ -2,11 +2,11 @@ package lockfile
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // Salvage returns the entries of a lock file that the engines may refuse, in normal form. An address with no host gets
@@ -36,7 +36,7 @@ func Salvage(name string, src []byte, engine Engine) ([]Entry, *Fault) {
 }
 
 // hashText finds a quoted hash outside a comment, wherever in the file it stands.
-var hashText = regexp.MustCompile(`(?m)^[^#/\n]*?"((?:h1|zh):[^"$\\\n]*)"`)
+var hashText = lazyregexp.New(`(?m)^[^#/\n]*?"((?:h1|zh):[^"$\\\n]*)"`)
 
 // mergeSides returns a file with conflict markers as each branch has it. The other lines are left empty, so
 // that line numbers stay the same.

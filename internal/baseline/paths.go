@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/shape"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // outsidePath is a file or a folder that code reads, by a clean relative path.
@@ -21,7 +21,7 @@ type outsidePath struct {
 }
 
 // sourceLine matches the source of a module call, which the graph follows.
-var sourceLine = regexp.MustCompile(`^\s*source\s*=\s*"[^$]*$`)
+var sourceLine = lazyregexp.New(`^\s*source\s*=\s*"[^$]*$`)
 
 // outsidePaths returns each string in some code that is a path above the folder where it starts.
 // Any of them may be read, since a path can reach a file function through locals and variables, or go to a provider.

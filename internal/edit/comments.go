@@ -2,11 +2,11 @@ package edit
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/lang/comment"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // StaleComment is a line of prose, in or just above a call, that names the tag which the call has left.
@@ -59,7 +59,7 @@ func (f *Files) noteStale(c StaleComment) {
 }
 
 // commentOpening matches what may stand between a source and its tag, as in "# v1.0.0, for the audit".
-var commentOpening = regexp.MustCompile(`(?i)^\s*(?:#|//|/\*)\s*(?:(?:tag|ref|version|release|frozen)\s*[:=]?\s*)?$`)
+var commentOpening = lazyregexp.New(`(?i)^\s*(?:#|//|/\*)\s*(?:(?:tag|ref|version|release|frozen)\s*[:=]?\s*)?$`)
 
 // opensComment reports whether a word begins the comment after the place. Beside a commit, that is the commit's tag.
 func (p place) opensComment(w comment.Word) bool {

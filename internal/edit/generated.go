@@ -2,18 +2,18 @@ package edit
 
 import (
 	"bytes"
-	"regexp"
 
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 var (
 	// header matches the comments before the first line of code, and the "//" key that stands for them in JSON.
-	header = regexp.MustCompile(`\A(?:\s*(?:(?:#|//).*|/\*(?s:.*?)\*/))*(?:\s*\{\s*"//"\s*:\s*".*)?`)
+	header = lazyregexp.New(`\A(?:\s*(?:(?:#|//).*|/\*(?s:.*?)\*/))*(?:\s*\{\s*"//"\s*:\s*".*)?`)
 
-	warning = regexp.MustCompile(
+	warning = lazyregexp.New(
 		`(?i)(do not|don't|never) (manually |hand[- ])?(edit|modify|change)( it\b| them\b| the )?`)
-	declaration = regexp.MustCompile(
+	declaration = lazyregexp.New(
 		`(?im)@generated|^\W*(code |(this )?file (is |was |has been )?)?(auto-?|automatically )?generated ` +
 			`(automatically )?(by|from|with)\b`)
 )

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // place is the stretch of a file in which a value is searched for.
@@ -52,7 +53,7 @@ func (p place) positions() *positions {
 func (p place) offset(line, column int) int { return p.positions().offset(line, column) }
 
 // restOfArgument matches as far as the first line end that lies in no comment of the form /* */.
-var restOfArgument = regexp.MustCompile(`\A(?:/\*(?s:.*?)\*/|(?:#|//)[^\r\n]*|[^\r\n])*`)
+var restOfArgument = lazyregexp.New(`\A(?:/\*(?s:.*?)\*/|(?:#|//)[^\r\n]*|[^\r\n])*`)
 
 // argumentEnd returns where the text of the last line of an argument ends, given the end of its value.
 func (p place) argumentEnd(offset int) int {

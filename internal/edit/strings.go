@@ -10,6 +10,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // escapeAsGo spells a text as Go's encoder of JSON does, which many generators of .tf.json files use.
@@ -130,7 +131,7 @@ func (f *Files) DropParameter(at diag.Span, name string) error {
 
 // sourceLine matches a line up to the value of its source argument. The groups are the indent, the opening of the block
 // if that is on the same line, and the spaces before and after the equals sign.
-var sourceLine = regexp.MustCompile(`^([ \t]*)(.*\{\s*)?source(\s*)=(\s*)$`)
+var sourceLine = lazyregexp.New(`^([ \t]*)(.*\{\s*)?source(\s*)=(\s*)$`)
 
 // AddVersion gives a module call a version argument, below the source that the span covers.
 func (f *Files) AddVersion(source diag.Span, version string) error {

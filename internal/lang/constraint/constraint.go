@@ -7,7 +7,6 @@ package constraint
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"sync"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/apparentlymart/go-versions/versions/constraints"
 	goversion "github.com/hashicorp/go-version"
 
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
 
@@ -151,7 +151,7 @@ func parseRecovering[T any](parse func(string) (T, error), text string) (parsed 
 	return parse(text)
 }
 
-var specPrefix = regexp.MustCompile(`^invalid specification ".*?": `)
+var specPrefix = lazyregexp.New(`^invalid specification ".*?": `)
 
 // CheckSyntax returns an error if text is invalid in every dialect.
 // Terraform and OpenTofu make this check even on a constraint that an override file replaces.
@@ -160,7 +160,7 @@ func CheckSyntax(text string) error {
 	return err
 }
 
-var termParts = regexp.MustCompile(`^\s*([<>=!~]*)\s*(v?([\d.]*\d)\S*)`)
+var termParts = lazyregexp.New(`^\s*([<>=!~]*)\s*(v?([\d.]*\d)\S*)`)
 
 // parseTerms splits a constraint into its terms with go-version, which every dialect goes through.
 func parseTerms(text string) ([]term, error) {
@@ -260,4 +260,4 @@ func (c *Constraint) requestsPrerelease(v Version) bool {
 	return err == nil && set.Has(v)
 }
 
-var leadingV = regexp.MustCompile(`^(\s*=?)v`)
+var leadingV = lazyregexp.New(`^(\s*=?)v`)

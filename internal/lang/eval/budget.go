@@ -5,10 +5,11 @@
 package eval
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // Budget is how much work an evaluation may still do, counted in bytes of the values that it makes.
@@ -37,7 +38,7 @@ func (b *Budget) Spend(cost int) bool {
 	return *b >= 0
 }
 
-var hugeNumber = regexp.MustCompile(`^[-+]?[\d._]+[eEpP][-+]?0*[1-9]\d{5,9}$`)
+var hugeNumber = lazyregexp.New(`^[-+]?[\d._]+[eEpP][-+]?0*[1-9]\d{5,9}$`)
 
 // isHugeNumber reports whether a string such as "1e999999" would take minutes to convert to a number and back.
 func isHugeNumber(text string) bool {

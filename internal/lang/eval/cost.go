@@ -1,13 +1,13 @@
 package eval
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // CostOf estimates the most that a call can cost, for the functions whose work or result can far exceed their
@@ -58,8 +58,8 @@ func productCost(args []cty.Value) int {
 }
 
 var (
-	verbs  = regexp.MustCompile(`%[^a-zA-Z%]*`)
-	digits = regexp.MustCompile(`\d+`)
+	verbs  = lazyregexp.New(`%[^a-zA-Z%]*`)
+	digits = lazyregexp.New(`\d+`)
 )
 
 // formatCost estimates the result of a format string whose arguments have a size: each verb

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"net/url"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgconfig"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgeval"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
@@ -46,8 +46,8 @@ type addressContext struct {
 var errUnknownForm = errors.New("unknown form")
 
 var (
-	localRepository = regexp.MustCompile(`^git::[./]`)
-	looksRemote     = regexp.MustCompile(`^[^./][^/]*[.:]|\*`)
+	localRepository = lazyregexp.New(`^git::[./]`)
+	looksRemote     = lazyregexp.New(`^[^./][^/]*[.:]|\*`)
 )
 
 // parseAddress reads a terraform.source. Any error but [errUnknownForm] means that Terragrunt rejects the source.
@@ -173,7 +173,7 @@ func guessAddress(pattern string, from addressContext) (a address, glob string) 
 }
 
 // unknownUser matches the user and password of a URL, if a NUL stands for an unknown part of them.
-var unknownUser = regexp.MustCompile(`^((?:\w+::)?https?://)[^/?@]*\x00[^/?@]*@`)
+var unknownUser = lazyregexp.New(`^((?:\w+::)?https?://)[^/?@]*\x00[^/?@]*@`)
 
 // withoutCredentials returns a source without the user and password of its URL, if nothing else in it is unknown.
 // They do not change which module is meant, and a download takes its credentials from git's settings.

@@ -2,12 +2,12 @@ package terragrunt
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"unique"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgeval"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
@@ -43,7 +43,7 @@ func (m *memoryFiles) fileOf(g *generatedFile) string {
 	})
 }
 
-var moduleBlock = regexp.MustCompile(`(?m)^\s*module\s|"module"\s*:`)
+var moduleBlock = lazyregexp.New(`(?m)^\s*module\s|"module"\s*:`)
 
 // setContents gives the file its text, or else records why that text cannot be used.
 func (g *generatedFile) setContents(contents tgeval.Text) {

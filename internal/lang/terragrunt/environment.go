@@ -1,8 +1,9 @@
 package terragrunt
 
 import (
-	"regexp"
 	"slices"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // DifferingVariable returns an environment variable that the unit was worked out from,
@@ -21,7 +22,7 @@ func (u *Unit) DifferingVariable(lookUp func(name string) (string, bool)) string
 	return ""
 }
 
-var getEnvCall = regexp.MustCompile(`get_env\(\s*\\?"([^"\\]+)`)
+var getEnvCall = lazyregexp.New(`get_env\(\s*\\?"([^"\\]+)`)
 
 // AllVariables returns the environment variables that the unit's files ask for, for any purpose, and those that were
 // passed on to it.

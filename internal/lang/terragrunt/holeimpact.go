@@ -1,13 +1,13 @@
 package terragrunt
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgeval"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // impact returns what a hole at this site may hide, and the part of the text that must be cut because of it.
@@ -65,8 +65,8 @@ func (s holeSite) impactInTerraformBlock(h hole, text string) (Uncertainty, cut)
 }
 
 var (
-	leadingComma       = regexp.MustCompile(`^[ \t]*,`)
-	dependencyArgument = regexp.MustCompile(`(?m)^\s*(version|source|provider)\s*=`)
+	leadingComma       = lazyregexp.New(`^[ \t]*,`)
+	dependencyArgument = lazyregexp.New(`(?m)^\s*(version|source|provider)\s*=`)
 	harmlessBlocks     = []string{"backend", "cloud", "encryption", "provider_meta", "output", "variable", "moved"}
 )
 

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgconfig"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
@@ -79,7 +79,7 @@ func (l *Layout) surelyLacks(wanted func(file string) bool) bool {
 }
 
 // backendBlock is as loose as Terragrunt's own search, which a comment satisfies too.
-var backendBlock = regexp.MustCompile(`backend(?:[ \t]+|":\s*\{\s*)"([^"]*)"`)
+var backendBlock = lazyregexp.New(`backend(?:[ \t]+|":\s*\{\s*)"([^"]*)"`)
 
 // mayDeclareBackend reports whether a file of code has a backend block of some type, or cannot be read.
 func mayDeclareBackend(tree *workspace.Tree, file, backend string) bool {

@@ -4,10 +4,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 const (
@@ -19,7 +20,7 @@ const (
 
 // ownFile matches an entry, or the temporary file of a write that was killed.
 // Nothing else is deleted, since the user may name a folder that holds other files too.
-var ownFile = regexp.MustCompile(`^[0-9a-f]{32}(\.\w+\.tmp)?$`)
+var ownFile = lazyregexp.New(`^[0-9a-f]{32}(\.\w+\.tmp)?$`)
 
 // trimmed holds the buckets that this process has trimmed lately.
 var trimmed recentFolders

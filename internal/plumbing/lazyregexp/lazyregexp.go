@@ -26,6 +26,9 @@ func (r *Regexp) Match(b []byte) bool { return r.re().Match(b) }
 // MatchString is [regexp.Regexp.MatchString].
 func (r *Regexp) MatchString(s string) bool { return r.re().MatchString(s) }
 
+// Find is [regexp.Regexp.Find].
+func (r *Regexp) Find(b []byte) []byte { return r.re().Find(b) }
+
 // FindIndex is [regexp.Regexp.FindIndex].
 func (r *Regexp) FindIndex(b []byte) []int { return r.re().FindIndex(b) }
 
@@ -55,6 +58,11 @@ func (r *Regexp) FindAllSubmatchIndex(b []byte, n int) [][]int {
 // FindAllStringSubmatch is [regexp.Regexp.FindAllStringSubmatch].
 func (r *Regexp) FindAllStringSubmatch(s string, n int) [][]string {
 	return r.re().FindAllStringSubmatch(s, n)
+}
+
+// FindAllStringSubmatchIndex is [regexp.Regexp.FindAllStringSubmatchIndex].
+func (r *Regexp) FindAllStringSubmatchIndex(s string, n int) [][]int {
+	return r.re().FindAllStringSubmatchIndex(s, n)
 }
 
 // ReplaceAll is [regexp.Regexp.ReplaceAll].

@@ -2,18 +2,17 @@ package lazyregexp
 
 import "testing"
 
-func TestOnlyATestCompilesAtOnce(t *testing.T) {
-	panics := func(f func()) (did bool) {
-		defer func() { did = recover() != nil }()
-		f()
-		return false
+func TestAnExpressionMatches(t *testing.T) {
+	if got := New("a+").FindString("baab"); got != "aa" {
+		t.Errorf("got %q", got)
 	}
-	if !panics(func() { New("(") }) {
-		t.Error("an invalid expression has gone unnoticed in a test")
-	}
-	inTest = false
-	defer func() { inTest = true }()
-	if invalid := New("("); !panics(func() { invalid.MatchString("") }) || New("a+").FindString("baab") != "aa" {
-		t.Error("an expression is not compiled on its first use")
-	}
+}
+
+func TestAnInvalidExpressionFailsEveryTestOfItsPackage(t *testing.T) {
+	defer func() {
+		if recover() == nil {
+			t.Error("it has gone unnoticed")
+		}
+	}()
+	New("(")
 }

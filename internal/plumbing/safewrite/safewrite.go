@@ -11,10 +11,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/plumbing/inuse"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // The causes that callers have a remedy for.
@@ -27,7 +27,7 @@ var (
 
 // descriptorPath matches a name such as /dev/stdout for a file that the shell has opened. If that file were replaced,
 // the shell would go on writing to the old one.
-var descriptorPath = regexp.MustCompile(`^/(dev/std|dev/fd/|proc/)`)
+var descriptorPath = lazyregexp.New(`^/(dev/std|dev/fd/|proc/)`)
 
 // Output writes a file that the user has named, whole or not at all. It follows a link.
 // A pipe or a device, such as /dev/stdout, gets the content as it is.

@@ -6,11 +6,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
 
 	"github.com/lockaudit/lockaudit/internal/plumbing/inuse"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // staged is new content that waits to take a file's place.
@@ -111,7 +111,7 @@ func createBeside(name string) (*os.File, error) {
 	return os.OpenFile(name+"."+rand.Text()[:8]+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 }
 
-var temporaryEnding = regexp.MustCompile(`^\.[A-Z2-7]{8}\.tmp$`)
+var temporaryEnding = lazyregexp.New(`^\.[A-Z2-7]{8}\.tmp$`)
 
 // sweep removes the temporary files that [createBeside] has made for name.
 func sweep(name string) {

@@ -2,13 +2,13 @@ package tgconfig
 
 import (
 	"fmt"
-	"regexp"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/lockaudit/lockaudit/internal/lang/pipeline"
 	"github.com/lockaudit/lockaudit/internal/lang/syntax"
 	"github.com/lockaudit/lockaudit/internal/lang/terragrunt/tgeval"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
@@ -59,7 +59,7 @@ func envHint(name string) string {
 	return fmt.Sprintf(`pass --env %s=VALUE, or put env = { %[1]s = "VALUE" } in %s`, name, filename.Settings)
 }
 
-var plainName = regexp.MustCompile(`^[A-Za-z_][\w-]{0,80}$`)
+var plainName = lazyregexp.New(`^[A-Za-z_][\w-]{0,80}$`)
 
 // shellSafeName returns a variable's name for a command that the user may paste, or NAME if a shell
 // would not take that name as it is.

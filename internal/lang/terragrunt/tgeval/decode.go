@@ -2,7 +2,6 @@ package tgeval
 
 import (
 	"path"
-	"regexp"
 	"strings"
 	"sync"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/lockaudit/lockaudit/internal/lang/eval"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
 
@@ -20,7 +20,7 @@ type Decoder struct {
 }
 
 // lineInError matches the position in an error of the YAML library.
-var lineInError = regexp.MustCompile(`on line \d+`)
+var lineInError = lazyregexp.New(`on line \d+`)
 
 type decodeKey struct{ function, text string }
 

@@ -2,11 +2,12 @@ package tgeval
 
 import (
 	"fmt"
-	"regexp"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // Function is a function of a [Scope]. Its arguments may be unknown, and keep their marks.
@@ -59,4 +60,4 @@ func describeCall(e *hclsyntax.FunctionCallExpr) string {
 	return e.Name + "(...)"
 }
 
-var nameOrPath = regexp.MustCompile(`^[\w./][\w./-]{0,60}$`)
+var nameOrPath = lazyregexp.New(`^[\w./][\w./-]{0,60}$`)

@@ -2,12 +2,12 @@ package tgeval
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
+	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
 )
 
 // copyingFunctions copy their arguments into a string unchanged, so the text around an unknown argument is still known.
@@ -15,7 +15,7 @@ import (
 var copyingFunctions = []string{"format", "indent", "join", "jsonencode"}
 
 // holeTag matches the number of a hole between two characters that Unicode reserves for private use.
-var holeTag = regexp.MustCompile("\uE000([0-9]+)\uE001")
+var holeTag = lazyregexp.New("\uE000([0-9]+)\uE001")
 
 // tagHoles replaces each hole in some arguments with a tag, whose number is the hole's index in holes.
 func tagHoles(args []cty.Value) (tagged []cty.Value, holes []Piece) {
