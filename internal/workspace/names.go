@@ -66,8 +66,19 @@ func Rel(dir, name string) string {
 // Upward yields dir and its parents, as far as top, or to the very top if dir is outside it.
 func Upward(dir, top string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for d := dir; yield(d) && d != top && d != "."; {
-			d = path.Dir(d)
+		if !yield(dir) || dir == top || dir == "." {
+			return
+		}
+		for d := path.Dir(dir); yield(d) && d != top && d != "."; {
+			d = parent(d)
 		}
 	}
+}
+
+// parent is [path.Dir] for a clean name, which it does not go through again.
+func parent(name string) string {
+	if i := strings.LastIndexByte(name, '/'); i > 0 {
+		return name[:i]
+	}
+	return "."
 }

@@ -50,6 +50,9 @@ func (p *Patch) Touches(name string) bool { return p.touched[name] || p.removes(
 
 // removes reports whether the patch removes a name, or a folder above it.
 func (p *Patch) removes(name string) bool {
+	if len(p.absent) == 0 {
+		return false
+	}
 	for above := range Upward(name, ".") {
 		if p.absent[above] {
 			return true
