@@ -88,7 +88,8 @@ func (b *Base) compare(ctx context.Context, resolved *facts.Root) *facts.Root {
 	r := new(*resolved) // the providers are only read, and need no copy
 	if was, found := b.folders.entryThen(b.folders.nameThen(r.Dir)); found && was.HoldsCode() {
 		r.Before = readThen(ctx, b.then, was, r)
-		if hasEditedFault(b.sides, r.Before) {
+		// A unit or a Stack whose file has never parsed has no earlier state than the broken one.
+		if hasEditedFault(b.sides, r.Before) && b.parsable().Finder.Holds(was.Dir, was.Kind) {
 			r.Before = readThen(ctx, b.parsable(), was, r)
 		}
 		r.Engine.Explicit = r.Engine.Explicit || b.engines.addsVersionFile(was, r)

@@ -96,6 +96,18 @@ func (f *Finder) Folder(dir string) *Folder {
 // Unit returns the Terragrunt unit in a folder, or nil.
 func (f *Finder) Unit(dir string) *terragrunt.Unit { return f.units.at(dir) }
 
+// Holds reports whether a folder has what [Finder.Graph] needs for a root of some kind.
+func (f *Finder) Holds(dir string, kind facts.Kind) bool {
+	switch kind {
+	case facts.TerragruntUnit:
+		return f.Unit(dir) != nil
+	case facts.Stack:
+		return f.Folder(dir).components != nil
+	default:
+		return true
+	}
+}
+
 // Graph follows the calls of the root in dir, as the program that runs that kind of root would.
 // The graph quotes no private text.
 func (f *Finder) Graph(dir string, kind facts.Kind, opts modules.Options) (g *modules.Graph) {
