@@ -67,7 +67,9 @@ func (x *IgnoreIndex) About(dirs []string) map[int]bool {
 	found, seen := map[int]bool{}, map[string]bool{}
 	for _, dir := range dirs {
 		for _, place := range x.blocks.Candidates(dir) {
-			found[place] = found[place] || x.all[place].mayCoverIn(dir)
+			if x.all[place].mayCoverIn(dir) {
+				found[place] = true
+			}
 		}
 		for above := range workspace.Upward(dir, ".") {
 			if seen[above] {

@@ -101,8 +101,8 @@ func (g *ruleIgnores) about(roots []*facts.Root, isChosen func(*facts.Root) bool
 		}
 	}
 	found := map[*facts.Ignore]bool{}
-	for i, isAbout := range g.index.About(slices.Collect(maps.Keys(dirs))) {
-		found[g.all[i]] = isAbout
+	for i := range g.index.About(slices.Collect(maps.Keys(dirs))) {
+		found[g.all[i]] = true
 	}
 	return found
 }

@@ -26,7 +26,7 @@ const unitCache = ".terragrunt-parity"
 // The copy has only what the unit uses, if that is known. A file may have been missed all the same, so a run that is
 // not conclusive is repeated in a whole copy.
 func (w worker) initUnit(ctx context.Context, r *facts.Root, predicted report.Verdict) *facts.Observation {
-	if names, known := w.footprint(r); known && !w.retries {
+	if names, known := w.footprint(r); known && !w.isRetry {
 		o, conclusive := w.initCopy(ctx, r, predicted, names)
 		if conclusive {
 			return o

@@ -26,7 +26,7 @@ type worker struct {
 	scratch string
 
 	supplies bool // init gets the modules that lockaudit has downloaded
-	retries  bool // an earlier run has not ended as predicted
+	isRetry  bool // an earlier run has not ended as predicted
 }
 
 // observe returns the verdict that lockaudit predicts for a root on this machine, with the result of the real init.
@@ -43,7 +43,7 @@ func (w worker) observe(ctx context.Context, r *facts.Root, lease *scratch.Lease
 	// init skips some checks for what it need not download, so an unexpected result is tried again as in a clean
 	// checkout.
 	if lease != nil && o.DiffersFromPrediction() {
-		w.retries = true
+		w.isRetry = true
 		o = w.init(ctx, r, predicted, nil)
 	}
 	o.Gap = cmp.Or(o.Gap, otherVersionGap(r))

@@ -12,7 +12,7 @@ import (
 
 // Footprint returns the files and the whole folders that Terragrunt uses when it runs init in the unit, with those of
 // the units that it depends on. It reports false if it may use others: if a program is run, which may read anything, or
-// if a part of a unit is not known.
+// if a part of a unit or the name of a file is not known.
 func (u *Unit) Footprint() (names []string, known bool) {
 	units, seen := []*Unit{u}, map[string]bool{u.Dir: true}
 	for i := 0; i < len(units); i++ {
@@ -49,7 +49,8 @@ func (u *Unit) ownFootprint() (names, dependencies []string, known bool) {
 	c.EvaluateAll()
 	dependencies, known = dependencyFolders(c, u.Dir)
 	reads := slices.Concat(u.Reads, evaluation.Reads())
-	if !known || hasHookAroundInit(c) || slices.ContainsFunc(reads, u.file.reader.mayRunCommand) {
+	runsProgram := hasHookAroundInit(c) || slices.ContainsFunc(reads, u.file.reader.mayRunCommand)
+	if !known || runsProgram || evaluation.HasUnknownPath() {
 		return nil, nil, false
 	}
 	names = slices.Concat([]string{u.Dir, u.Folder()}, reads, evaluation.Listed(), evaluation.Aliases())

@@ -23,15 +23,15 @@ type Shared struct {
 
 // evaluationKey is all that an evaluation depends on beside the files.
 type evaluationKey struct {
-	file     string          // of the unit or stack
+	name     string          // the unit's file, or the stack's folder
 	planned  *tgconfig.Place // what a stack has planned for the unit, or nil
 	top      string
 	settings string // the environment and the stand-ins, spelled out
 }
 
-// keyOf returns the key for evaluating a file of the repository at top with the pipeline's inputs.
-func keyOf(file, top string, in pipeline.Inputs) evaluationKey {
-	return evaluationKey{file: file, top: top, settings: fmt.Sprintf("%#v %#v", in.Env, in.StandIns)}
+// keyOf returns the key for evaluating a name in the repository at top with the pipeline's inputs.
+func keyOf(name, top string, in pipeline.Inputs) evaluationKey {
+	return evaluationKey{name: name, top: top, settings: fmt.Sprintf("%#v %#v", in.Env, in.StandIns)}
 }
 
 // results holds the results of one kind of evaluation, each with the trace of what it has asked of the files.

@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// Index holds a value for each of some globs in doublestar's syntax. Its zero value is empty, and so is nil.
+// Index holds a value for each of some globs in doublestar's syntax. Its zero value is empty.
 type Index[T any] struct {
 	values []T
 	byKey  map[string][]int // places in values
@@ -53,6 +53,7 @@ func keysOf(glob string) (keys []string) {
 }
 
 // Candidates returns the values, in the order of [Index.Add], whose globs may match a path or any run of its elements.
+// A nil index has none.
 func (x *Index[T]) Candidates(name string) []T {
 	if x == nil || len(x.values) == 0 {
 		return nil

@@ -30,7 +30,7 @@ func relativeToUnit(f stringArgumentFunction) function {
 // relativeTo makes a function whose first argument is a path relative to the folder that base
 // returns. f is handed the joined path.
 func relativeTo(base func(*scope) string, f stringArgumentFunction) function {
-	ofKnown := withStringArgument("", func(s *scope, c tgeval.Call, name string) (cty.Value, error) {
+	ofKnown := withPathArgument("", func(s *scope, c tgeval.Call, name string) (cty.Value, error) {
 		if strings.HasPrefix(name, "~") {
 			return s.readFailed(c, name, errOutside)
 		}
@@ -46,6 +46,17 @@ func relativeTo(base func(*scope) string, f stringArgumentFunction) function {
 			}
 		}
 		return ofKnown(s, c)
+	}
+}
+
+// withPathArgument is [withStringArgument] for a function that looks for the file which its argument names.
+func withPathArgument(fallback string, f stringArgumentFunction) function {
+	call := withStringArgument(fallback, f)
+	return func(s *scope, c tgeval.Call) (cty.Value, error) {
+		if len(c.Args) > 0 && !c.Args[0].IsKnown() {
+			s.evaluation.view.used.hasUnknownPath = true
+		}
+		return call(s, c)
 	}
 }
 

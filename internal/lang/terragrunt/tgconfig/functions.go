@@ -26,7 +26,7 @@ var functions = map[string]function{
 	"path_relative_to_include":   ofInclude(workspace.Rel),
 	"path_relative_from_include": ofInclude(func(parent, unit string) string { return workspace.Rel(unit, parent) }),
 
-	"find_in_parent_folders": revealingPath(withStringArgument(filename.Unit, findInParents)),
+	"find_in_parent_folders": revealingPath(withPathArgument(filename.Unit, findInParents)),
 	"get_env":                withStringArgument("", getEnv),
 	"abspath":                withStringArgument("", abspath),
 

@@ -197,7 +197,7 @@ func (s *scope) value(expr hclsyntax.Expression) cty.Value {
 // evaluate returns the value of a local or an argument. Only an included file is evaluated often enough to share those.
 func (s *scope) evaluate(expr hclsyntax.Expression) cty.Value {
 	if s.included {
-		return s.evaluator.SharedValue(expr, &s.evaluation.loader.cache.values)
+		return s.evaluator.SharedValue(expr, &s.evaluation.loader.store.cache.values)
 	}
 	return s.evaluator.Value(expr)
 }

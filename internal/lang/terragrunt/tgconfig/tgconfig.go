@@ -19,12 +19,11 @@ import (
 // Loader holds the work that all units share. It is safe for concurrent use.
 type Loader struct {
 	store       *Store
-	cache       *Cache
 	readResults once.Map[readKey, *readResult] // only those that are the same for every unit
 }
 
 // NewLoader returns a loader for the configurations in a store.
-func NewLoader(store *Store) *Loader { return &Loader{store: store, cache: store.cache} }
+func NewLoader(store *Store) *Loader { return &Loader{store: store} }
 
 // Options are the circumstances of an [Evaluation].
 type Options struct {
@@ -57,7 +56,7 @@ func (l *Loader) Begin(opts Options) *Evaluation {
 		opts:   opts,
 		envKey: envKeyOf(opts.Env),
 		view:   newView(l.store, opts.Top, opts.Trace),
-		meter:  tgeval.NewMeter(&l.cache.decoder),
+		meter:  tgeval.NewMeter(&l.store.cache.decoder),
 	}
 }
 
@@ -96,6 +95,9 @@ func (e *Evaluation) Listed() []string { return sortedKeys(e.view.used.listed) }
 
 // Aliases returns the names that have led to a file or a folder through a link so far, sorted.
 func (e *Evaluation) Aliases() []string { return sortedKeys(e.view.used.aliases) }
+
+// HasUnknownPath reports whether a function has been given a path that is not known, and so may use any file.
+func (e *Evaluation) HasUnknownPath() bool { return e.view.used.hasUnknownPath }
 
 // Absent returns the files that have been looked for and not found, sorted.
 func (e *Evaluation) Absent() []string { return sortedKeys(e.view.used.absent) }

@@ -21,7 +21,7 @@ func (c *Config) StaticErrors() (found []diag.Diagnostic) {
 			continue
 		}
 		check := func() *diag.Diagnostic { return checkUnitFile(l.file) }
-		if invalid := l.evaluation.loader.cache.staticErrors.Get(l.file, check); invalid != nil {
+		if invalid := l.evaluation.loader.store.cache.staticErrors.Get(l.file, check); invalid != nil {
 			found = append(found, *invalid)
 		}
 	}
@@ -162,7 +162,7 @@ func (c *Config) UndeclaredBlocks() (found []diag.Diagnostic) {
 			continue // its references are the stack's
 		}
 		find := func() []hcl.Traversal { return blockReferences(l.file) }
-		for _, ref := range l.evaluation.loader.cache.blockReferences.Get(l.file, find) {
+		for _, ref := range l.evaluation.loader.store.cache.blockReferences.Get(l.file, find) {
 			if kind, label := ref.RootName(), firstStep(ref[1:]); !isDeclared(kind, label) {
 				pos, hint := diag.SpanOf(ref.SourceRange()), "correct the name, or add that block"
 				found = append(found, *errorAt(pos, hint, "the unit has no %s %q", kind, label))

@@ -44,6 +44,7 @@ type usage struct {
 
 	unitSpecific      bool // another unit might get a different result, so it cannot be shared
 	missesIgnoredFile bool // git ignores one of the files that a function has not found
+	hasUnknownPath    bool // a function was to look for a file whose name is not known
 }
 
 func newUsage() usage {
@@ -62,6 +63,7 @@ func (u *usage) add(other usage) {
 	maps.Copy(u.aliases, other.aliases)
 	u.unitSpecific = u.unitSpecific || other.unitSpecific
 	u.missesIgnoredFile = u.missesIgnoredFile || other.missesIgnoredFile
+	u.hasUnknownPath = u.hasUnknownPath || other.hasUnknownPath
 }
 
 // onDisk is [Place.OnDisk] for the view's place. Only a stack's own units see what the stack copies, so a result that
