@@ -7,7 +7,7 @@ import (
 	"runtime/metrics"
 )
 
-const headroom = 48 << 20
+const headroom = 56 << 20
 
 // paceCollector sets, after each collection, how far the heap may grow before the next, unless the user has set a pace.
 //
@@ -21,6 +21,6 @@ func paceCollector() {
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
 	live := max(int64(sample[0].Value.Uint64()), 4<<20)
-	debug.SetGCPercent(int(100 * max(headroom, live/4) / live))
+	debug.SetGCPercent(int(100 * max(headroom, live/3) / live))
 	runtime.AddCleanup(new([32]byte), func(struct{}) { paceCollector() }, struct{}{})
 }

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
@@ -31,9 +30,6 @@ type tips struct {
 // maxTransfers is the number of the transfer that takes every tag. Only a branch can need a later one.
 const maxTransfers = 3
 
-// gathering is how long a transfer waits for the other roots that the same listing or transfer has kept waiting.
-const gathering = 5 * time.Millisecond
-
 // tipsKey keeps the sources with a depth apart, since for those the whole history is no way out of a failure.
 type tipsKey struct {
 	access
@@ -53,7 +49,6 @@ func (c *cloner) transferTip(ctx context.Context, r repository, want revision, r
 		return dir, err
 	}
 	t.transfers++
-	time.Sleep(gathering)
 	if t.transfers >= maxTransfers {
 		t.want(refs, slices.Collect(maps.Values(refs.Tags))...)
 	} else if r.expected != nil {
