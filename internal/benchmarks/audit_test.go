@@ -41,6 +41,7 @@ func BenchmarkAuditAgainstTflint(b *testing.B) {
 		costs := alternate(11, tflint, cold, warm)
 		b.ReportMetric(costs[0].seconds/costs[1].seconds, "times-as-fast-cold")
 		b.ReportMetric(costs[0].seconds/costs[2].seconds, "times-as-fast-warm")
+		b.ReportMetric(costs[0].cpu/costs[1].cpu, "times-the-CPU-cold")
 		b.Logf("tflint, cold, warm: %.3f", costs)
 	}
 }

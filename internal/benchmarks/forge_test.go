@@ -48,16 +48,6 @@ func startForge(b *testing.B) forge {
 
 func (f forge) env() []string { return append(f.Env(), "GIT_ALLOW_PROTOCOL=git") }
 
-// online is [program] with the environment of a registry.
-func online(b *testing.B, env []string, dir, name string, args ...string) func() float64 {
-	return func() float64 {
-		if output, err := (clitest.Engine{Env: env}).Exec(dir, name, args...); err != nil {
-			b.Fatalf("%s: %v\n%.2000s", name, err, output)
-		}
-		return 0
-	}
-}
-
 // transfers returns how often lockaudit has git clone or fetch.
 func (f forge) transfers(dir string, args ...string) float64 {
 	trace := filepath.Join(f.b.TempDir(), "trace")

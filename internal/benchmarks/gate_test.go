@@ -50,12 +50,7 @@ func BenchmarkOnlyChangedAgainstTheFullGate(b *testing.B) {
 	registry.SetLatency(latency)
 	gate := func(flags ...string) func() float64 {
 		args := append([]string{"--online", "--strict", "--no-cache", clitest.PlatformFlag(platforms...)}, flags...)
-		return func() float64 {
-			if output, err := (clitest.Engine{Env: registry.Env()}).Exec(dir, lockaudit, args...); err != nil {
-				b.Fatalf("%v\n%.2000s", err, output)
-			}
-			return 0
-		}
+		return online(b, registry.Env(), dir, lockaudit, args...)
 	}
 	for b.Loop() {
 		full, onlyChanged := gate("--base=HEAD"), gate("--base=HEAD", "--only-changed")

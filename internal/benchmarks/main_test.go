@@ -62,6 +62,16 @@ func program(b *testing.B, dir, name string, args ...string) func() float64 {
 	}
 }
 
+// online is [program] with the environment of a registry.
+func online(b *testing.B, env []string, dir, name string, args ...string) func() float64 {
+	return func() float64 {
+		if output, err := (clitest.Engine{Env: env}).Exec(dir, name, args...); err != nil {
+			b.Fatalf("%s: %v\n%.2000s", name, err, output)
+		}
+		return 0
+	}
+}
+
 func commitAll(b *testing.B, dir string) {
 	program(b, dir, "sh", "-c",
 		"git init -q && git add -A && git -c user.name=a -c user.email=a@example.com -c gc.auto=0 commit -qm base")()

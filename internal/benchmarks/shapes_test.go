@@ -78,7 +78,7 @@ func BenchmarkFormatsAgainstTheTable(b *testing.B) {
 	for b.Loop() {
 		costs := alternate(15, runs...)
 		for i, format := range formats[1:] {
-			b.ReportMetric(costs[i+1].cpu/costs[0].cpu, "times-the-cpu-"+format)
+			b.ReportMetric(costs[i+1].cpu/costs[0].cpu, "times-the-CPU-"+format)
 		}
 		b.Logf("%s: %.3f", formats, costs)
 	}
@@ -108,7 +108,7 @@ func BenchmarkParityAmongOtherFiles(b *testing.B) {
 	small, large := among(0), among(200_000)
 	for b.Loop() {
 		costs := alternate(5, small, large)
-		b.ReportMetric(costs[1].cpu/costs[0].cpu, "times-the-cpu")
+		b.ReportMetric(costs[1].cpu/costs[0].cpu, "times-the-CPU")
 		b.Logf("alone, among 200,000 files: %.2f", costs)
 	}
 }
@@ -172,7 +172,7 @@ func BenchmarkTenTimesTheShape(b *testing.B) {
 			small, large := ofSize(shape.n), ofSize(10*shape.n)
 			for b.Loop() {
 				costs := alternate(3, small, large)
-				b.ReportMetric(costs[1].cpu/costs[0].cpu, "times-the-cpu")
+				b.ReportMetric(costs[1].cpu/costs[0].cpu, "times-the-CPU")
 				b.ReportMetric(costs[1].cpu, "cpu-s")
 			}
 		})

@@ -182,14 +182,7 @@ func BenchmarkReviewsAgainstAnAudit(b *testing.B) {
 func BenchmarkUpgradeOfUnitsAgainstAnAudit(b *testing.B) {
 	dir, lockaudit, registry := generateUnits(b, unitShapes["layers"], 1000), built(b), registrytest.Start(b)
 	registry.Publish("acme/cloud", "1.0.0", "2.0.0")
-	run := func(args ...string) func() float64 {
-		return func() float64 {
-			if output, err := (clitest.Engine{Env: registry.Env()}).Exec(dir, lockaudit, args...); err != nil {
-				b.Fatalf("%v\n%.2000s", err, output)
-			}
-			return 0
-		}
-	}
+	run := func(args ...string) func() float64 { return online(b, registry.Env(), dir, lockaudit, args...) }
 	undo := func() float64 {
 		undoEdits(b, dir)
 		return 0

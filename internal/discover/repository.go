@@ -51,8 +51,12 @@ func (r *Repository) CodeDirs() []string { return r.layout().dirs }
 func (r *Repository) Entries() []Entry { return r.layout().entries }
 
 // FirstRoot returns the root that comes first in path order, if that can be told without reading the folders after it.
+// To be quick, it takes a folder below modules that has no lock file for a module, unread.
 func (r *Repository) FirstRoot() (Entry, bool) {
 	for _, dir := range r.Dirs() {
+		if placeOf(r.Top, &Folder{Dir: dir}).inModules && !r.finder.ws.Has(dir, filename.Lock) {
+			continue
+		}
 		if f := r.finder.Folder(dir); f.MayBeRoot() && !r.finder.excludes(dir) {
 			return f.CertainRoot()
 		}

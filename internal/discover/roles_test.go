@@ -334,7 +334,8 @@ func TestFirstRoot(t *testing.T) {
 		"after a folder that may be a root": {
 			files{"a/main.tf": provider, "b/main.tf": backend, "b/" + lockFile: ""}, "",
 		},
-		"no root": {files{"a/main.tf": ""}, ""},
+		"after a shared module": {files{"modules/a/main.tf": provider, "r/main.tf": backend, "r/" + lockFile: ""}, "r"},
+		"no root":               {files{"a/main.tf": ""}, ""},
 	} {
 		got := ""
 		if e, found := finderOf(t, c.repository).Repository(top).FirstRoot(); found {
