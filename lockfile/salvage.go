@@ -13,6 +13,9 @@ import (
 // the engine's. A provider comes more than once where a merge has left markers or two blocks. It fails if the file does
 // not parse, or if it holds a hash that would be lost.
 func Salvage(name string, src []byte, engine Engine) ([]Entry, *Fault) {
+	if file, faults := Parse(name, src); len(faults) == 0 && holdsEveryHash(file, src) {
+		return file.Entries, nil // nothing has to be salvaged, and Parse remembers the blocks that files share
+	}
 	var entries []Entry
 	for _, side := range mergeSides(syntax.Normalize(syntax.Decode(src))) {
 		body, invalid := syntax.Parse(name, side, false)
@@ -33,6 +36,15 @@ func Salvage(name string, src []byte, engine Engine) ([]Entry, *Fault) {
 		entries = append(entries, p.file.Entries...)
 	}
 	return entries, nil
+}
+
+// holdsEveryHash reports whether a file's entries have as many hashes as its text.
+func holdsEveryHash(file *File, src []byte) bool {
+	count := 0
+	for _, e := range file.Entries {
+		count += e.Count(H1) + e.Count(ZH)
+	}
+	return count == bytes.Count(src, []byte(`"h1:`))+bytes.Count(src, []byte(`"zh:`))
 }
 
 // hashText finds a quoted hash outside a comment, wherever in the file it stands.
