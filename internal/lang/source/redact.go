@@ -180,7 +180,8 @@ func ContainsCredentials(text string) bool {
 			return true
 		}
 		mayHaveSource := strings.Contains(line, "source") || strings.Contains(line, "::")
-		if mayHaveSource && slices.ContainsFunc(quotedText.FindAllStringSubmatch(line, -1), isSourceWithCredentials) {
+		mayHaveSecret := mayHaveSource && (strings.ContainsAny(line, "@?&") || strings.Contains(line, "://"))
+		if mayHaveSecret && slices.ContainsFunc(quotedText.FindAllStringSubmatch(line, -1), isSourceWithCredentials) {
 			return true
 		}
 	}
