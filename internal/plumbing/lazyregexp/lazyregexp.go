@@ -68,11 +68,6 @@ func (r *Regexp) FindAllStringSubmatchIndex(s string, n int) [][]int {
 // ReplaceAll is [regexp.Regexp.ReplaceAll].
 func (r *Regexp) ReplaceAll(b, with []byte) []byte { return r.re().ReplaceAll(b, with) }
 
-// ReplaceAllFunc is [regexp.Regexp.ReplaceAllFunc].
-func (r *Regexp) ReplaceAllFunc(b []byte, with func([]byte) []byte) []byte {
-	return r.re().ReplaceAllFunc(b, with)
-}
-
 // ReplaceAllString is [regexp.Regexp.ReplaceAllString].
 func (r *Regexp) ReplaceAllString(s, with string) string { return r.re().ReplaceAllString(s, with) }
 

@@ -38,7 +38,7 @@ func (c *cloner) export(ctx context.Context, r repository, dir folder, at revisi
 	return m, err
 }
 
-// exporter adds the files of a clone's HEAD to a package, as a checkout would have them, without writing them to the disk.
+// exporter adds the files of a clone's HEAD to a package, as a checkout has them, without writing them to the disk.
 type exporter struct {
 	clone
 	into *content
