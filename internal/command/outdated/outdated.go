@@ -26,8 +26,8 @@ type Result struct {
 	showAll   bool
 	updateAll string // the command that moves everything within its major
 
-	placeOfReason map[string]int     // in Unchecked
-	isListed      map[[2]string]bool // each reason there, with each of its roots
+	placeOfReason map[string]int      // in Unchecked
+	isListed      map[rootReason]bool // each reason there, with each of its roots
 }
 
 // Dependency is a dependency that has a newer release than some roots use.
@@ -95,7 +95,7 @@ func Find(ctx context.Context, gs gather.Gatherers) (*Result, error) {
 	result := &Result{
 		updateAll:     upgradeCommand("--all", roots, readBy),
 		placeOfReason: map[string]int{},
-		isListed:      map[[2]string]bool{},
+		isListed:      map[rootReason]bool{},
 	}
 	for _, r := range roots {
 		for _, gap := range r.Gaps() {
@@ -145,6 +145,8 @@ func isLeftToMachine(u dependency.Use) bool {
 	return u.Kind == dependency.Engine && len(u.Constraints()) == 0 && dependency.EngineDependsOnMachine(u.Root)
 }
 
+type rootReason struct{ root, reason string }
+
 // addUnchecked records why something in a root was not checked. Roots with the same reason share one item.
 func (r *Result) addUnchecked(root *facts.Root, u Unchecked) {
 	i, known := r.placeOfReason[u.Reason]
@@ -152,7 +154,7 @@ func (r *Result) addUnchecked(root *facts.Root, u Unchecked) {
 		i = len(r.Unchecked)
 		r.placeOfReason[u.Reason], r.Unchecked = i, append(r.Unchecked, u)
 	}
-	if key := [2]string{u.Reason, root.Path()}; !r.isListed[key] {
+	if key := (rootReason{root.Path(), u.Reason}); !r.isListed[key] {
 		r.isListed[key] = true
 		r.Unchecked[i].Roots = append(r.Unchecked[i].Roots, root.Path())
 	}

@@ -110,3 +110,40 @@ func TestAUnitIsEvaluatedAgainOnlyIfWhatItAsksDiffers(t *testing.T) {
 		}
 	}
 }
+
+// changeOf is a change of one name.
+type changeOf string
+
+func (c changeOf) Touches(name string) bool { return name == string(c) }
+
+// ReadsChange does not call AllReads, which would always evaluate the unit, so the two could come to differ.
+func TestAChangeIsReadJustIfItIsAmongAllReads(t *testing.T) {
+	archives, _ := filepath.Glob("../../../testdata/terragrunt/*.txtar")
+	stackFolders := 0
+	for _, name := range archives {
+		archive, err := txtar.ParseFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		files, names := fstest.MapFS{}, []string{}
+		for _, file := range archive.Files {
+			files[file.Name], names = &fstest.MapFile{Data: file.Data}, append(names, file.Name, path.Dir(file.Name))
+		}
+		r := readerOf(files, ".")
+		for dir := range unitsIn(r, files) {
+			u := r.Unit(dir)
+			if u.stack != nil {
+				stackFolders += len(u.stack.folders)
+			}
+			reads := u.AllReads()
+			for _, changed := range slices.Concat(names, reads) {
+				if got := u.ReadsChange(changeOf(changed)); got != slices.Contains(reads, changed) {
+					t.Errorf("%s: %s reads %v, and for %s got %v", name, dir, reads, changed, got)
+				}
+			}
+		}
+	}
+	if stackFolders == 0 {
+		t.Error("no case has a stack that copies a folder")
+	}
+}

@@ -185,7 +185,7 @@ func (f *Fetcher) Refs(ctx context.Context, by Caller, s source.Source) (*git.Re
 	if err != nil {
 		return nil, err
 	}
-	return f.git.refs(ctx, r, s.Parameter("ref") == "") // as for its download, so that they share a listing
+	return f.git.refsFor(ctx, r, s.Parameter("ref"))
 }
 
 // redirects records how servers have led from the source that the user wrote to the current one.

@@ -3,14 +3,10 @@ package download
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"errors"
-	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/plumbing/once"
@@ -38,78 +34,9 @@ type cloner struct {
 	modules   once.ErrMap[moduleKey, Module]
 }
 
-// access is a repository, and how the caller logs in to it.
-type access struct {
-	url      string
-	key      string // for ssh
-	includes string // git config files, one a line
-}
-
-// repository is an [access] with the names that may be shown and stored.
-type repository struct {
-	access
-	host     string
-	name     string // for messages
-	identity string // for the cache; it holds no credentials
-
-	expected *constraint.Version // see [Caller.Expects]
-}
-
-// revision is what a source asks of a repository.
-type revision struct {
-	ref        string // empty for the default branch
-	depth      int
-	byCheckout bool // see [Caller.runsCheckout]
-}
-
 type moduleKey struct {
 	access
 	revision
-}
-
-var gitSchemes = []string{"https", "http", "ssh", "git", "file"}
-
-// isSafeAddress reports whether a URL has one of some schemes, and no host or user that ssh would take for an option.
-func isSafeAddress(u *url.URL, schemes []string) bool {
-	looksLikeOption := strings.HasPrefix(u.Host, "-") || strings.HasPrefix(u.User.Username(), "-")
-	return slices.Contains(schemes, u.Scheme) && !looksLikeOption
-}
-
-// repositoryOf returns a git source's repository. As in the engines, a parameter that they
-// do not know stays in the URL.
-func (c *cloner) repositoryOf(ctx context.Context, by Caller, s source.Source, via redirects) (repository, error) {
-	u, err := url.Parse(s.Address)
-	if err != nil || !isSafeAddress(u, gitSchemes) {
-		return repository{}, diag.Unanswered.Errorf("use an https or ssh address",
-			"%s has an address that is not safe to give to git", via.what)
-	}
-	query, _ := url.ParseQuery(s.Query) // the engines, too, keep the parameters that do parse
-	key, err := base64.StdEncoding.DecodeString(query.Get("sshkey"))
-	switch {
-	case u.Host == "" && u.Scheme != "file":
-		return repository{}, diag.Unavailable.Errorf("write "+u.Scheme+"://HOST/PATH", "its address names no host")
-	case err != nil:
-		return repository{}, &diag.Diagnostic{
-			Kind:    diag.Unavailable,
-			Message: "its sshkey is not base64",
-			Hint:    "encode the key with base64, and write each + as %2B",
-		}
-	}
-	for _, name := range []string{"ref", "depth", "sshkey", "archive"} {
-		query.Del(name)
-	}
-	u.RawQuery = query.Encode()
-	r := repository{
-		access:   access{url: u.String(), key: string(key), includes: c.includesFor(ctx, by)},
-		host:     u.Host,
-		name:     via.what,
-		identity: source.Source{Kind: source.Git, Address: s.Address, Query: u.RawQuery}.Identity(),
-		expected: by.Expects,
-	}
-	if via.hops == 0 {
-		r.name = source.Redact(u.Host + u.Path)
-	}
-	return r, nil
 }
 
 // fetch returns the whole repository of a git source at its ref, from the cache if that has the commit.
@@ -149,10 +76,7 @@ func (c *cloner) fetchNamed(ctx context.Context, r repository, want revision) (M
 
 // fetchListed lists a repository's refs, and returns what they lead to. recorded is as in [redirects].
 func (c *cloner) fetchListed(ctx context.Context, r repository, recorded string, want revision) (Module, error) {
-	refs, err := c.refs(ctx, r, want.ref == "")
-	if err == nil && want.ref != "" && refs.DependsOnHead(want.ref) {
-		refs, err = c.refs(ctx, r, true)
-	}
+	refs, err := c.refsFor(ctx, r, want.ref)
 	if err != nil {
 		return Module{}, cmp.Or(c.queryError(ctx, r), err)
 	}
@@ -218,51 +142,6 @@ func (c *cloner) download(ctx context.Context, r repository, want revision, refs
 		return m, err
 	}
 	return c.export(ctx, r, dir, revision{ref: commit})
-}
-
-// resolve returns the commit that the engine would check out, or "" if only the history can tell.
-func (v revision) resolve(refs *git.Refs) (string, error) {
-	switch {
-	case strings.HasPrefix(v.ref, "-"):
-		return "", diag.Unanswered.Errorf("name a tag, a branch or a commit",
-			"a ref that starts with - is not safe to give to git")
-	case v.depth > 0:
-		if commit := refs.BranchOrTag(cmp.Or(v.ref, refs.Default, "master")); commit != "" {
-			return commit, nil
-		}
-		if refs.Resolve(v.ref) == "" && !git.MayBeCommit(v.ref) {
-			return "", errNoRef
-		}
-		return "", &diag.Diagnostic{
-			Kind:    diag.Unavailable,
-			Message: "with depth, init takes only the plain name of a branch or a tag for ref",
-			Hint:    "remove depth from the source",
-		}
-	case v.ref == "", v.byCheckout && v.ref == refs.Default:
-		return refs.Head, nil
-	}
-	return refs.Resolve(v.ref), nil
-}
-
-// pin returns what the engine takes the ref for, given the commit that it has led to, or "" if it is none of these.
-func (v revision) pin(refs *git.Refs, commit string) source.Pin {
-	_, tag := source.SplitRef(v.ref)
-	branchWins := v.depth > 0 || v.byCheckout && v.ref == refs.Default // over a tag of the same name
-	switch isBranch := refs.Branches[v.ref] != ""; {
-	case refs.Tags[tag] != "" && (!isBranch || !branchWins):
-		return source.Tag
-	case isBranch:
-		return source.Branch
-	case git.MayBeCommit(v.ref) && strings.HasPrefix(commit, strings.ToLower(v.ref)):
-		return source.Commit
-	}
-	return ""
-}
-
-var errNoRef = &diag.Diagnostic{
-	Kind:    diag.Unavailable,
-	Message: "a clone of the repository has no such ref",
-	Hint:    "name a tag, a branch, or a commit that one of those leads to",
 }
 
 // queryError is for a repository whose refs could not be listed. It tries again without the query in the URL, and if

@@ -100,6 +100,16 @@ func (r repository) diagnose(err error) error {
 	}
 }
 
+// refsFor returns the listing that resolves a ref, which has the default branch only if that matters.
+func (c *cloner) refsFor(ctx context.Context, r repository, ref string) (*git.Refs, error) {
+	if ref != "" {
+		if refs, err := c.refs(ctx, r, false); err != nil || !refs.DependsOnHead(ref) {
+			return refs, err
+		}
+	}
+	return c.refs(ctx, r, true)
+}
+
 type refListKey struct {
 	access
 	withHead bool

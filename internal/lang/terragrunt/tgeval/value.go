@@ -94,7 +94,7 @@ func FailuresIn(v cty.Value) (found []*Reason) {
 
 // withReason gives a reason to each unknown part of a value that has none yet.
 func withReason(v cty.Value, reason *Reason) cty.Value {
-	if yieldUnknownParts(v, cty.Value.IsMarked) {
+	if yieldUnknownParts(v, cty.Value.IsMarked) { // every unknown part has its reason, which is a mark
 		return v
 	}
 	v, _ = cty.Transform(v, func(_ cty.Path, part cty.Value) (cty.Value, error) {
