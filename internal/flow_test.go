@@ -16,7 +16,7 @@ const module = "github.com/lockaudit/lockaudit/"
 // have a row. A package may import only from earlier rows, and from its own folder. Names in one row may not import
 // each other.
 var flow = [][]string{
-	{"internal/plumbing", "internal/lang/diag"},
+	{"internal/plumbing", "internal/lang/diag", "internal/version"},
 	{
 		"internal/render", "internal/workspace/filename", "internal/lang/syntax", "internal/lang/constraint",
 		"internal/lang/platform",
@@ -33,7 +33,7 @@ var flow = [][]string{
 	{"internal/dependency"},
 	{"internal/command", "audit"},
 	{"internal/cli"},
-	{"cmd", "internal/enginetest", "internal/benchmarks"},
+	{"cmd", "scripts", "internal/enginetest", "internal/benchmarks"},
 }
 
 // pure lists the packages that work on values alone.

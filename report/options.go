@@ -8,8 +8,7 @@ type Options struct {
 	FailOn Severity     // the least that fails a JUnit case; an error always does
 	Strict bool         // any gap makes the run incomplete, as a failed look-up always does
 
-	Version string     // of the program
-	Rules   []RuleHelp // for SARIF and HTML
+	Rules []RuleHelp // for SARIF and HTML
 
 	AllSARIF bool                 // SARIF has every finding and location, even beyond the limits of code scanning
 	Warn     func(message string) // is told of the findings that SARIF leaves out; it may be nil

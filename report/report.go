@@ -13,6 +13,8 @@ import (
 
 // Report is the result of an audit. Paths are relative to the working directory, with slashes.
 type Report struct {
+	Version string `json:"lockaudit_version,omitempty"` // of the release that made the report
+
 	Roots     []Root    `json:"roots"`
 	Libraries []Library `json:"libraries"`
 	Findings  []Finding `json:"findings"` // the most severe first

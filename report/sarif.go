@@ -11,6 +11,8 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render"
+
+	"github.com/lockaudit/lockaudit/internal/version"
 )
 
 const sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -63,7 +65,7 @@ func (r *Report) newSARIFLog(findings, omitted []Finding, opts Options) sarifLog
 		}
 		run.Results = append(run.Results, result)
 	}
-	run.Tool.Driver = sarifDriver{Name: "lockaudit", Version: opts.Version, Rules: rules}
+	run.Tool.Driver = sarifDriver{Name: "lockaudit", Version: version.Number, Rules: rules}
 	return sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{run}}
 }
 

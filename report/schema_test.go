@@ -59,7 +59,7 @@ func TestOutputFitsItsSchema(t *testing.T) {
 	}
 	for format, schema := range map[string]*jsonschema.Schema{"json": ownSchema(t), "sarif": sarifSchema(t)} {
 		for _, r := range reports {
-			document := written(t, format, r, report.Options{Version: "v1", Rules: []report.RuleHelp{help}})
+			document := written(t, format, r, report.Options{Rules: []report.RuleHelp{help}})
 			if err := validate(t, schema, document); err != nil {
 				t.Errorf("%s: %v", format, err)
 			}

@@ -6,11 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lockaudit/lockaudit/internal/render"
+
+	"github.com/lockaudit/lockaudit/internal/version"
 )
 
 // Status is an exit status. A command that has written its output returns any but [ExitClean] as its error.
@@ -28,7 +29,7 @@ func (s Status) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 // Run runs the command that args name, and returns its exit status. args does not start with the program's name.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) Status {
-	cmd := rootCommand()
+	cmd := RootCommand()
 	cmd.SetArgs(args)
 	cmd.SetOut(stdout)
 	cmd.SetErr(stderr)
@@ -43,30 +44,32 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) Status {
 	return ExitCannotRun
 }
 
-// rootCommand returns the lockaudit command with all its subcommands. With no subcommand it is check.
-func rootCommand() *cobra.Command {
+// RootCommand returns the lockaudit command with all its subcommands. With no subcommand it is check.
+func RootCommand() *cobra.Command {
 	root := checkCommand()
 	root.Use = "lockaudit [PATH...]"
-	root.Short = "Audit the lock files and version selections of Terraform and OpenTofu"
-	root.Version = version()
+	root.Short = "Check, move and install the dependencies of Terraform and OpenTofu"
+	root.Long = `lockaudit checks, moves and installs the providers and modules of Terraform and OpenTofu, in all roots at once.
+A root is a folder where you run init. With no command, lockaudit runs check, and the flags below are that command's.
+
+Exit status: 0 all is well, 1 there is a finding or a refusal, 2 could not run, 3 something could not be checked.`
+	root.Example = `  lockaudit                              # will init pass in each root below this folder?
+  lockaudit fix                          # mend the lock files
+  lockaudit upgrade --all                # move everything within its major version
+  lockaudit mirror ~/.cache/providers    # install what the lock files say`
+	root.Version = version.Number
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetVersionTemplate("lockaudit {{.Version}}\n")
+	root.SetUsageFunc(writeUsage)
 	root.SetFlagErrorFunc(suggestFlag)
 	root.Args = suggestCommand
 	root.PersistentPreRunE = refuseEmptyFlags
 	root.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault) // paths, beside the commands
-	root.AddCommand(checkCommand(), explainCommand(), whyCommand(), treeCommand(), rulesCommand())
-	root.AddCommand(affectedCommand(), parityCommand(), fixCommand(), lockModulesCommand())
-	root.AddCommand(outdatedCommand(), upgradeCommand(), pinCommand())
-	root.AddCommand(setupCommand(), listCommand(), snapshotCommand(), driftCommand())
-	root.AddCommand(mirrorCommand(), installModulesCommand())
+	addJob(root, "Set up", setupCommand())
+	root.SetCompletionCommandGroupID("Set up")
+	addJob(root, "Check", checkCommand(), affectedCommand(), parityCommand(), snapshotCommand(), driftCommand())
+	addJob(root, "Move", fixCommand(), outdatedCommand(), upgradeCommand(), pinCommand())
+	addJob(root, "Install", lockModulesCommand(), installModulesCommand(), mirrorCommand())
+	addJob(root, "Inspect", listCommand(), treeCommand(), whyCommand(), explainCommand(), rulesCommand())
 	return root
-}
-
-// version returns this program's version as the Go toolchain has stamped it: a tag, or a commit's date and hash.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

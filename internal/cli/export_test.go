@@ -9,9 +9,8 @@ import (
 
 // The tests in package cli_test go through Run, apart from these.
 var (
-	RootCommand = rootCommand
-	CheckDoc    = checkDoc
-	Update      = update
+	CheckDoc = checkDoc
+	Update   = update
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in scripts and docs")

@@ -27,7 +27,6 @@ var reportFormats = []format{sarifFormat, githubFormat, gitlabFormat, junitForma
 
 // writeReport writes every format that was asked for. The caller's options say what is shown and what fails.
 func (f *outputFlags) writeReport(cmd *cobra.Command, result *report.Report, opts report.Options) error {
-	opts.Version = version()
 	opts.Rules = ruleHelp()
 	opts.Locate = locator(result)
 	opts.Warn = func(message string) { cmd.PrintErrln("lockaudit: warning:", message) }

@@ -26,6 +26,8 @@ func listCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "list [PATH...]",
 		Short: "List providers, remote modules and engines across roots, with their versions",
+		Long: `List every provider, remote module and engine that the roots use, with the roots behind each version.
+Offline, it sees inside a remote module only if that is installed or in the module lock.`,
 		Example: `  lockaudit list
   lockaudit list --show hashicorp/aws   # every root behind each of its versions
   lockaudit list ../network ../apps     # several repositories, each by its own config file
@@ -61,7 +63,7 @@ func (f *listFlags) list(cmd *cobra.Command, paths []string) error {
 		case csvFormat:
 			return inv.WriteCSV(w)
 		case cycloneDXFormat:
-			return inv.WriteCycloneDX(w, version())
+			return inv.WriteCycloneDX(w)
 		default:
 			return writeAs(w, inv, as, color)
 		}

@@ -39,7 +39,7 @@ Exit status: 0 no refusal and no finding at or above --fail-on, 1 there is one, 
 	}
 	f.register(cmd)
 	flags := cmd.Flags()
-	flags.IntVar(&f.jobs, "jobs", 4, "run this `many` engines at a time")
+	flags.IntVar(&f.jobs, "jobs", 4, "run this `number` of engines at a time")
 	flags.DurationVar(&f.timeout, "timeout", 10*time.Minute, "give up on one init after this `time`")
 	flags.BoolVar(&f.terragrunt, "run-terragrunt", false,
 		"run units through the terragrunt on PATH, in a copy of a repository that you trust")

@@ -116,8 +116,12 @@ func TestTheActionFindsTheBaseOfEachEvent(t *testing.T) {
 
 func TestEveryActionIsPinned(t *testing.T) {
 	pinned := regexp.MustCompile(`@([0-9a-f]{40} # v\d+\.\d+\.\d+|COMMIT)$`)
-	for _, file := range append(setupWorkflows(t), clitest.ReadFile(t, "../../action.yml")) {
-		for _, line := range regexp.MustCompile(`uses: .*`).FindAllString(file, -1) {
+	files := setupWorkflows(t)
+	for _, name := range []string{"action.yml", ".github/workflows/ci.yml", ".github/workflows/release.yml"} {
+		files = append(files, clitest.ReadFile(t, "../../"+name))
+	}
+	for _, file := range files {
+		for _, line := range regexp.MustCompile(`uses: [^.].*`).FindAllString(file, -1) {
 			if !pinned.MatchString(line) {
 				t.Errorf("a policy of pinned actions would refuse %s", line)
 			}

@@ -39,7 +39,7 @@ func TestDocsPinWhatIsPromised(t *testing.T) {
 }
 
 func commandNames() (names []string) {
-	for _, cmd := range rootCommand().Commands() {
+	for _, cmd := range RootCommand().Commands() {
 		names = append(names, "command "+cmd.Name())
 		cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, "command "+cmd.Name()+" --"+f.Name) })
 	}

@@ -15,6 +15,8 @@ func rulesCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "rules [RULE]",
 		Short: "List the rules, or give one's reason, example and remedy",
+		Long: `List every rule with its default severity, or explain one with its reason, an example and the remedy.
+A finding names its rule in brackets, as in error[stale-selection].`,
 		Example: `  lockaudit rules
   lockaudit rules stale-selection`,
 		Args:      argCount(0, 1),

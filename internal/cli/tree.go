@@ -14,6 +14,8 @@ func treeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "tree [PATH...]",
 		Short: "Show the call graph, with each call's pin and requirements",
+		Long: `Draw the modules that each root calls, with what each requires and how each remote call is pinned.
+A module that is called twice is drawn once.`,
 		Example: `  lockaudit tree envs/prod
   lockaudit tree --format json`,
 		RunE: func(cmd *cobra.Command, paths []string) error {

@@ -10,6 +10,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/parallel"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/rules"
+	"github.com/lockaudit/lockaudit/internal/version"
 	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -79,6 +80,7 @@ func (j *judge) report() *report.Report {
 			EngineChanges: rules.EngineChanges(run.Roots),
 		}
 	}
+	j.result.Version = version.Number
 	j.result.Unsearched = run.Unsearched
 	j.result.Next = j.next(open)
 	return &j.result

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/version"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -20,7 +21,7 @@ func ReportAll(runs []*facts.Run) *report.Report {
 		lists = append(lists, judges[i].lists()...)
 	}
 	setFingerprints(runs[0], lists...) // from one top, so that like files of two repositories get different ones
-	all := new(report.Report)
+	all := &report.Report{Version: version.Number}
 	var open, suppressed []*merged
 	for _, j := range judges {
 		ranked := j.open.ranked(j.run.Severities)

@@ -8,6 +8,8 @@ import (
 	"html"
 	"html/template"
 	"io"
+
+	"github.com/lockaudit/lockaudit/internal/version"
 )
 
 //go:embed base.css
@@ -34,6 +36,11 @@ const head = `<!doctype html>
 <style>%s%s</style>
 `
 
+const tail = `<footer class="dim">lockaudit %s</footer>
+<script>%s</script>
+</html>
+`
+
 // HTML writes the page for some data, as a single file that can make no network request.
 func HTML[T any](w io.Writer, page WebPage, data T) error {
 	digest := sha256.Sum256([]byte(page.Script))
@@ -44,6 +51,6 @@ func HTML[T any](w io.Writer, page WebPage, data T) error {
 	if err := page.Body.Execute(w, data); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(w, "<script>%s</script>\n</html>\n", page.Script)
+	_, err := fmt.Fprintf(w, tail, version.Number, page.Script)
 	return err
 }

@@ -11,12 +11,14 @@ import (
 	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render"
+
+	"github.com/lockaudit/lockaudit/internal/version"
 )
 
 // WriteCycloneDX writes a bill of materials in which each root is an application that depends on libraries,
 // and on its engine.
 // It has no time and no serial number, so it changes only when the dependencies do.
-func (inv *Inventory) WriteCycloneDX(w io.Writer, toolVersion string) error {
+func (inv *Inventory) WriteCycloneDX(w io.Writer) error {
 	libraries, needs := inv.libraries()
 	var components []cdx.Component
 	var graph []cdx.Dependency
@@ -28,7 +30,7 @@ func (inv *Inventory) WriteCycloneDX(w io.Writer, toolVersion string) error {
 	}
 	bom := cdx.NewBOM()
 	bom.Metadata = &cdx.Metadata{Tools: &cdx.ToolsChoice{
-		Components: &[]cdx.Component{{Type: cdx.ComponentTypeApplication, Name: "lockaudit", Version: toolVersion}},
+		Components: &[]cdx.Component{{Type: cdx.ComponentTypeApplication, Name: "lockaudit", Version: version.Number}},
 	}}
 	if len(components) > 0 {
 		bom.Components = new(append(components, libraries...))

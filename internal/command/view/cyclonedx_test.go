@@ -51,7 +51,7 @@ func TestCycloneDXHasHashesAndCommits(t *testing.T) {
 		"a/.terraform.lock.hcl": lock(`"h1:AAAA", "zh:` + one + `"`),
 		"b/main.tf":             aws,
 		"b/.terraform.lock.hcl": lock(`"zh:` + one + `", "zh:` + two + `", "zh:short"`),
-	})).WriteCycloneDX(&out, "v1"))
+	})).WriteCycloneDX(&out))
 	doc, err := jsonschema.UnmarshalJSON(strings.NewReader(out.String()))
 	must(t, err)
 	must(t, cycloneDXSchema(t).Validate(doc))
