@@ -111,6 +111,7 @@ type Engine struct {
 	Name lockfile.Engine
 	// A setting or a version file chooses this engine; otherwise it is inferred, as from the lock.
 	Explicit     bool
+	Overrules    bool            // a flag or the pipeline chooses this engine, and other runs would take the other one
 	Disputed     bool            // no setting chooses this engine, and the nearest version file is for the other one
 	Pinned       lockfile.Engine // the one that the nearest version file is for, or ""
 	Assumed      bool            // nothing in the repository or the settings shows an engine, so this is the default

@@ -57,7 +57,7 @@ func (e *Engines) ProbeWith(dir cache.Dir) probe.Func {
 // It runs that engine's binary to get the version.
 func (e *Engines) WithEngine(ctx context.Context, s facts.Setup, engine lockfile.Engine) facts.Setup {
 	s.Engine, s.VersionFile = e.detect(entryOf(e.finder, s), engine)
-	s.Reported = nil
+	s.Engine.Overrules, s.Reported = true, nil
 	return e.Probe(ctx, s, s.Dir)
 }
 
@@ -84,7 +84,11 @@ func (e *Engines) VersionKey(dir string, engine lockfile.Engine) (config.Version
 // detect returns an entry's engine and its version file, and runs no binary.
 // flagged is the engine that a flag names, or "".
 func (e *Engines) detect(entry discover.Entry, flagged lockfile.Engine) (facts.Engine, *facts.VersionFile) {
-	return e.detector.Detect(e.evidence(entry, flagged))
+	engine, file := e.detector.Detect(e.evidence(entry, flagged))
+	if engine.Name == flagged {
+		engine.Overrules = cmp.Or(e.config.For(entry.Dir).Engine, flagged) != flagged
+	}
+	return engine, file
 }
 
 // shownEngine returns the engine that the settings or the files show for an entry, or "" where detect takes a default.

@@ -86,8 +86,11 @@ type suggestion struct {
 // suggestionFor returns the command for a cause. It helps no root if there is none that is safe to suggest.
 func (j *judge) suggestionFor(m *merged) suggestion {
 	c := m.ownCommand()
+	if c == nil || m.first.MayUndo {
+		return suggestion{}
+	}
 	// A person has to look at the state before an entry is removed, and has to choose a version that is left open.
-	if c == nil || slices.Contains(c.args, rules.RemoveUnused) || m.first.Move != nil && m.first.Move.Open {
+	if slices.Contains(c.args, rules.RemoveUnused) || m.first.Move != nil && m.first.Move.Open {
 		return suggestion{}
 	}
 	if c.name == setup && j.run.Base != nil {

@@ -29,11 +29,11 @@ func engineSwitched(r *facts.Root) []Hit {
 	}
 	const (
 		message = "the lock file is now %s's, and nothing says that the root has left %s, which refuses it"
-		advice  = "restore the lock file; or, if CI now runs %s, write engine = %[1]q in .lockaudit.hcl"
+		advice  = "restore the lock file; or, if CI now runs %s, %s"
 	)
 	h := wholeLockHit(r, string(now))
 	h.Message = fmt.Sprintf(message, now.Title(), was.Title())
-	h.Advice = fmt.Sprintf(advice, now)
+	h.Advice = fmt.Sprintf(advice, now, nameEngine(now))
 	return []Hit{h}
 }
 
@@ -68,14 +68,18 @@ func engineDisagreement(r *facts.Root) []Hit {
 		judged += " " + r.Engine.Version.String()
 	}
 	at := r.Locate(r.Engine.PosInCI)
-	return []Hit{{
+	h := Hit{
 		Subject: string(r.Engine.Name),
 		At:      at,
 		Related: []report.Evidence{{Location: at}},
 		Cause:   at.String() + r.Review.ConfiguredEngine,
 		Message: fmt.Sprintf("CI runs %s, by this line, and %s; the change was judged for CI's",
 			judged, r.Review.ConfiguredEngine),
-	}}
+	}
+	if r.Engine.Overrules { // upgrade moves a version, and never to the other engine
+		h.Advice = nameEngine(r.Engine.Name) + ", or restore that line"
+	}
+	return []Hit{h}
 }
 
 func inputLost(r *facts.Root) (hits []Hit) {

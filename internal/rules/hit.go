@@ -46,7 +46,8 @@ type Hit struct {
 	Advice   string
 	OrElse   string // another way out, which gets a line of its own after the advice
 	Mendable bool   // by lockaudit fix
-	Withheld bool   // fix is not named, since it would mend the root on this machine alone
+	Withheld bool   // fix is not named, since it would mend the root only on this machine, or only for this run
+	MayUndo  bool   // fix may take back what a person has done on purpose, so it is not named as the next step
 	Kept     bool   // fix keeps the entry, unless it is given [RemoveUnused]
 	Upgrade  string // the provider that fix must be told to move
 	// Run is another command of lockaudit that mends it, and its arguments. It is named in place of fix.

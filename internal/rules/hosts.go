@@ -7,6 +7,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
+	"github.com/lockaudit/lockaudit/lockfile"
 	"github.com/lockaudit/lockaudit/modules"
 )
 
@@ -30,6 +31,7 @@ func lockHostMismatch(r *facts.Root) []Hit {
 	h := Hit{
 		Subject: other.Host(), At: r.Locate(facts.HeaderOf(foreign[0].Entry)),
 		Mendable: true, Command: reselectCommand(r),
+		MayUndo: other == lockfile.OpenTofu, // a move to OpenTofu often starts with its init
 		Message: fmt.Sprintf("the lock file is for %s's registry, and this root is run with %s",
 			other.Title(), engine.Title()),
 		Advice:    "that keeps the versions",
@@ -45,9 +47,27 @@ func lockHostMismatch(r *facts.Root) []Hit {
 			break
 		}
 	}
-	const orEngine = ". But if %s is the right engine, write engine = %q in .lockaudit.hcl instead"
-	h.Advice += fmt.Sprintf(orEngine, other.Title(), other)
-	return []Hit{h}
+	return []Hit{withChoiceOfEngine(r, h)}
+}
+
+// withChoiceOfEngine adds to the hit for the other engine's lock file, what the config file has to say.
+func withChoiceOfEngine(r *facts.Root, h Hit) Hit {
+	switch {
+	case !r.Engine.Overrules:
+		h.Advice += fmt.Sprintf(". But if %s is the right engine, %s instead",
+			r.OtherEngine().Title(), nameEngine(r.OtherEngine()))
+	case h.Mendable: // the next plain audit would have the lock file mended back
+		h.Withheld, h.Command = true, ""
+		h.Advice = nameEngine(r.Engine.Name) + ", and then run lockaudit fix; " + h.Advice
+	default:
+		h.Advice += ". Before that, " + nameEngine(r.Engine.Name)
+	}
+	return h
+}
+
+// nameEngine returns the advice to put an engine into the config file.
+func nameEngine(engine lockfile.Engine) string {
+	return fmt.Sprintf("write engine = %q in .lockaudit.hcl", engine)
 }
 
 // withoutOwnRelease rewords the hit for the other engine's lock file, where a provider's own address lacks the version

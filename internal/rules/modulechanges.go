@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
@@ -26,16 +27,20 @@ func ModuleChanges(roots []*facts.Root) []report.ModuleChange {
 // use is a module as one chain of calls brings it in.
 type use struct{ chain, origin string }
 
-// usesOf returns a root's remote calls, by what stays the same when a version changes. The root may be nil.
+// usesOf returns a root's remote calls, by what stays the same when a version or the engine changes. The root may be
+// nil.
 func usesOf(r *facts.Root) map[use]facts.Call {
 	uses := map[use]facts.Call{}
 	if r != nil {
 		for _, call := range r.Calls {
-			uses[use{call.Caller.Path() + "." + call.Name, call.Source.Parsed().Origin()}] = call
+			origin := strings.TrimPrefix(originOf(call), r.Engine.Name.Host()+"/")
+			uses[use{call.Caller.Path() + "." + call.Name, origin}] = call
 		}
 	}
 	return uses
 }
+
+func originOf(call facts.Call) string { return call.Source.Parsed().Origin() }
 
 // moduleChanges compares a root's remote modules with those at the base of the change.
 func moduleChanges(r *facts.Root) (found []change) {
@@ -51,14 +56,14 @@ func moduleChanges(r *facts.Root) (found []change) {
 	added, gone := map[moduleVersion]bool{}, map[moduleVersion]bool{}
 	for u, call := range now {
 		if was, had := then[u]; had {
-			found = append(found, describeMove(u.origin, was, call)...)
+			found = append(found, describeMove(originOf(call), was, call)...)
 		} else if call.Caller.Package == nil {
-			added[moduleVersion{u.origin, shownVersion(call)}] = true
+			added[moduleVersion{originOf(call), shownVersion(call)}] = true
 		}
 	}
 	for u, was := range then {
 		if _, has := now[u]; !has && was.Caller.Package == nil {
-			gone[moduleVersion{u.origin, shownVersion(was)}] = true
+			gone[moduleVersion{originOf(was), shownVersion(was)}] = true
 		}
 	}
 	for m := range added {
