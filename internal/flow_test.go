@@ -1,4 +1,4 @@
-// Package internal_test checks that imports follow the flow which docs/architecture.md describes.
+// Package internal_test checks that imports follow the flow which docs/internals/architecture.md describes.
 package internal_test
 
 import (

@@ -1,3 +1,20 @@
 // Package benchmarks measures whole commands of lockaudit, most of them beside another way to do the same job.
-// docs/performance.md has the figures.
+// docs/internals/performance.md has the figures and the command.
+//
+// # Shortcuts
+//
+// A shortcut stays in the code only if it saves about a tenth. To weigh one, take it out, and compare the medians of
+// alternating runs on these benchmarks' input. This is the time without each, against the time with it:
+//
+//	constraint.Parse remembers its results            1.36, for 1,000 roots
+//	once.Pool reuses the scanner's memory             1.26, for 1,000 roots
+//	lockfile.Parse shares blocks between files        1.12, for 1,000 roots
+//	Gatherer.ProbeEarly starts the engine early       1.08, with an empty cache
+//	gather.Options.ParseLazily, for affected          1.25, for 1,000 roots
+//	lazyregexp compiles on first use                  about 2, for the program's start
+//	render.JSON indents and escapes in one pass       1.2, for 3,000 findings in SARIF
+//	Base.Prefetch starts look-ups early               1.26, for --only-changed --online
+//
+// Two save memory, for 10,000 roots. Without Reader.ForgetMerged an audit takes 1.5 times as much. With GOGC=200 in
+// place of the collector's own pace it takes 1.9 times as much, and 0.86 times the time.
 package benchmarks

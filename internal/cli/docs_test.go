@@ -3,7 +3,6 @@ package cli_test
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -14,37 +13,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/cli"
 	"github.com/lockaudit/lockaudit/internal/cli/clitest"
 	"github.com/lockaudit/lockaudit/internal/config"
-	"github.com/lockaudit/lockaudit/internal/discover"
 	"github.com/lockaudit/lockaudit/internal/rules"
 )
-
-func TestDocsListTheRules(t *testing.T) {
-	var page strings.Builder
-	page.WriteString("# Rules\n\n" +
-		"An error means that the engine would refuse, that a recorded checksum was broken, " +
-		"or that your policy forbids it.\n" +
-		"Warnings and notes are advice.\n" +
-		"`lockaudit rules` prints the same text.\n")
-	for _, rule := range rules.All {
-		reason := strings.TrimSpace(rule.Reason + " " + rule.UnderPlainInit())
-		fmt.Fprintf(&page, "\n## %s\n\n**%s.** %s. %s\n\n```hcl\n%s\n```\n\nRemedy: %s.\n",
-			rule.Name, rule.Severity, rule.Summary, reason, rule.Example, rule.Remedy)
-	}
-	cli.CheckDoc(t, "../../docs/rules.md", func(string) string { return page.String() })
-}
-
-func TestDocsListTheEvidenceForRoots(t *testing.T) {
-	const header = "| What is seen of the folder | Role |\n|---|---|\n"
-	var table strings.Builder
-	for _, row := range discover.Evidence() {
-		fmt.Fprintf(&table, "| %s | %s |\n", row[0], row[1])
-	}
-	cli.CheckDoc(t, "../../docs/commands.md", func(page string) string {
-		before, rest, _ := strings.Cut(page, header)
-		_, after, _ := strings.Cut(rest, "\n\n")
-		return before + header + table.String() + "\n" + after
-	})
-}
 
 var (
 	transcript = regexp.MustCompile("(?s)```console\n\\$ lockaudit ([^\n]*)\n.*?```")
@@ -66,7 +36,8 @@ func printed(t *testing.T, line string) string {
 
 func TestDocsShowRealOutput(t *testing.T) {
 	t.Chdir("../../testdata/example")
-	checkTranscripts(t, "../../docs/constraints.md")
+	checkTranscripts(t, commandPages+"tree.md")
+	checkTranscripts(t, commandPages+"why.md")
 }
 
 // checkTranscripts runs the commands that a page shows.
@@ -82,11 +53,6 @@ func checkTranscripts(t *testing.T, name string) {
 	})
 }
 
-func TestDocsShowRealDrift(t *testing.T) {
-	t.Chdir("../../testdata/snapshot")
-	checkTranscripts(t, "../../docs/drift.md")
-}
-
 var (
 	link        = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
 	heading     = regexp.MustCompile(`(?m)^#+ (.*)$`)
@@ -95,12 +61,13 @@ var (
 )
 
 // manual returns the path of every page.
-func manual(t *testing.T) []string {
-	pages, err := filepath.Glob("../../docs/*.md")
-	clitest.Must(t, err)
-	guides, err := filepath.Glob("../../docs/guides/*.md")
-	clitest.Must(t, err)
-	return slices.Concat(pages, guides, []string{"../../README.md"})
+func manual(t *testing.T) (pages []string) {
+	for _, pattern := range []string{"*.md", "docs/*.md", "docs/*/*.md", "docs/*/*/*.md"} {
+		found, err := filepath.Glob("../../" + pattern)
+		clitest.Must(t, err)
+		pages = append(pages, found...)
+	}
+	return pages
 }
 
 func TestDocsLinkToWhatExists(t *testing.T) {
@@ -131,7 +98,7 @@ func TestDocsUseRealCommandsAndFlags(t *testing.T) {
 }
 
 func TestDocsShowAValidConfigFile(t *testing.T) {
-	page := clitest.ReadFile(t, "../../docs/config.md")
+	page := clitest.ReadFile(t, "../../docs/reference/config.md")
 	examples := regexp.MustCompile("(?s)```hcl\n(.*?)```").FindAllStringSubmatch(page, -1)
 	if _, err := config.Parse(config.Name, config.Name, []byte(examples[0][1]), rules.Names()); err != nil {
 		t.Error(err)

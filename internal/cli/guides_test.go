@@ -1,7 +1,6 @@
 package cli_test
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -16,7 +15,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
 )
 
-// pageCommand is a command on a page. docs/architecture.md says how a page marks them.
+// pageCommand is a command on a page. CONTRIBUTING.md says how a page marks them.
 type pageCommand struct {
 	text     string
 	status   string
@@ -84,9 +83,9 @@ func endOfCommand(lines []string, at int) int {
 	return at + 1
 }
 
-// sessionStart stands in for go install, which has nothing to do since TestMain has put lockaudit on PATH.
+// sessionStart stands in for go run, which has nothing to build since TestMain has put lockaudit on PATH.
 const sessionStart = clitest.LeanGit + `
-go() { [ "$*" = 'install ./cmd/lockaudit' ]; }
+go() { [ "$1 $2" = 'run ./cmd/lockaudit' ] && lockaudit "${@:3}"; }
 `
 
 // sessionStep takes a command, its number and its exit status. It records the output, and stops at another status.
@@ -156,8 +155,7 @@ func TestGuides(t *testing.T) {
 	pages, err := filepath.Glob("../../docs/guides/*.md")
 	clitest.Must(t, err)
 	for _, page := range append(pages, "../../README.md") {
-		name := strings.TrimSuffix(filepath.Base(page), ".md")
-		t.Run(cmp.Or(map[string]string{"../../docs/guides/README.md": "index"}[page], name), func(t *testing.T) {
+		t.Run(strings.TrimSuffix(filepath.Base(page), ".md"), func(t *testing.T) {
 			t.Parallel()
 			checkGuide(t, page)
 		})

@@ -198,7 +198,7 @@ func TestTheRecipesReachPrivateModules(t *testing.T) {
 			`@call b "git::ssh://git@127.0.0.1/acme/net.git"`+"\n"+
 			`@call c "git@127.0.0.1:acme/net.git"`+"\n")
 		s.Expect(cli.ExitIncomplete, "--online")
-		s.Sh(onLoopback.Replace(recipeScript(t, "ci.md", user)))
+		s.Sh(onLoopback.Replace(recipeScript(t, "reference/ci.md", user)))
 		if output := s.Expect(cli.ExitClean, "--online", "--strict"); strings.Contains(output, clitest.Marker) {
 			t.Errorf("the token is shown:\n%s", output)
 		}

@@ -53,9 +53,9 @@ var (
 	bareName      = regexp.MustCompile(`\b[A-Z]\w*`)
 )
 
-// goNames describes the Go names that docs/go.md shows.
+// goNames describes the Go names that docs/reference/go.md shows.
 func goNames(t *testing.T) (lines []string) {
-	page, err := os.ReadFile("../../docs/go.md")
+	page, err := os.ReadFile("../../docs/reference/go.md")
 	must(t, err)
 	systemtest.NeedPrograms(t, "go")
 	packages := importer.ForCompiler(token.NewFileSet(), "gc", func(importPath string) (io.ReadCloser, error) {
@@ -72,7 +72,7 @@ func goNames(t *testing.T) (lines []string) {
 		for _, match := range qualifiedName.FindAllStringSubmatch(code, -1) {
 			object := load(match[1]).Scope().Lookup(match[2])
 			if object == nil {
-				t.Fatalf("docs/go.md shows %s, which does not exist", match[0])
+				t.Fatalf("docs/reference/go.md shows %s, which does not exist", match[0])
 			}
 			lines = append(lines, describe(object, members)...)
 		}

@@ -58,6 +58,9 @@ func TestRecipesAreYAML(t *testing.T) {
 	}
 }
 
+// githubSteps matches a recipe that is only the steps of a job.
+var githubSteps = regexp.MustCompile(`^- \w+:`)
+
 func TestWorkflowsPassActionlint(t *testing.T) {
 	if _, err := exec.LookPath("actionlint"); err != nil && os.Getenv("LOCKAUDIT_REQUIRE_ACTIONLINT") == "" {
 		t.Skip("actionlint is not installed")
@@ -67,6 +70,10 @@ func TestWorkflowsPassActionlint(t *testing.T) {
 	clitest.Must(t, os.Mkdir(filepath.Join(dir, ".git"), 0o755))
 	clitest.WriteFile(t, filepath.Join(dir, "action.yml"), clitest.ReadFile(t, "../../action.yml"))
 	for i, recipe := range recipes(t) {
+		if githubSteps.MatchString(recipe) {
+			recipe = "on: pull_request\njobs:\n job:\n  runs-on: ubuntu-latest\n  steps:\n  " +
+				strings.ReplaceAll(recipe, "\n", "\n  ")
+		}
 		if strings.Contains(recipe, "\njobs:\n") {
 			clitest.WriteFile(t, filepath.Join(dir, ".github", "workflows", strconv.Itoa(i)+".yml"),
 				strings.ReplaceAll(recipe, "YOUR-ORG/lockaudit@COMMIT", "./"))

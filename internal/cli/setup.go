@@ -28,7 +28,7 @@ func setupCommand() *cobra.Command {
 		Use:   "setup",
 		Short: "Write " + config.Name + " and a CI job for this repository",
 		Long: "Write " + config.Name + " at the top of the repository, " +
-			`with the engine, platforms and kind of init that the repository shows.
+			`with the engine, platforms and kind of init that it shows.
 With --ci, also write a job that audits each pull request. A file that exists is left as it is.
 
 Exit status: 0 done, 2 could not run, 3 a look-up failed and nothing was written.`,

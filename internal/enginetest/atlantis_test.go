@@ -18,7 +18,7 @@ const atlantisInit = `git ls-files --error-unmatch .terraform.lock.hcl >/dev/nul
 // atlantisScript returns the steps of the manual's recipe, up to init, as one shell script.
 func atlantisScript(t *testing.T) (script string) {
 	block := regexp.MustCompile("(?s)## Atlantis.*?```yaml\n(.*?)```").
-		FindStringSubmatch(clitest.ReadFile(t, "../../docs/ci.md"))
+		FindStringSubmatch(clitest.ReadFile(t, "../../docs/reference/ci.md"))
 	var recipe struct {
 		Workflows map[string]struct{ Plan struct{ Steps []yaml.Node } }
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 )
 
-// docs/refusals.md says which boundaries were found by running an engine, and which were read in its source.
+// testdata/refusals.txt has the boundaries that were found by running an engine. The others were read in its source.
 var (
 	tf, tofu      = feature.Terraform, feature.OpenTofu
 	listed, every = feature.Listed, feature.Every
