@@ -225,6 +225,16 @@ func TestHTML(t *testing.T) {
 	contains(t, written(t, "html", review(), help), "It floats. No lock holds it.")
 }
 
+func TestHTMLSetsCommandsApartFromAdvice(t *testing.T) {
+	steps := []report.Step{{Command: "lockaudit fix a"}, {Text: "or edit it"}}
+	r := &report.Report{
+		Findings: []report.Finding{{Severity: report.Error, Steps: steps}, {Severity: report.Error, Remedy: "by hand"}},
+		Next:     &report.Next{Command: "lockaudit fix"},
+	}
+	contains(t, written(t, "html", r, report.Options{}), `<pre class="command">lockaudit fix a</pre><p>or edit it</p>`,
+		"<p>by hand</p>", `Next: <code class="command">lockaudit fix</code>`)
+}
+
 func TestHTMLDrawsAConflictInItsDialect(t *testing.T) {
 	bar := func(from, to string) string { return `class="range" x1="` + from + `%" x2="` + to + `%"` }
 	for _, c := range []struct {

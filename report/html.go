@@ -39,6 +39,7 @@ func (r *Report) WriteHTML(w io.Writer, opts Options) error {
 // page is the data of the HTML template.
 type page struct {
 	Headline, Summary string
+	Next              *Next
 	Observed          bool
 	Changes           []changeList
 	Groups            []pageGroup
@@ -84,6 +85,7 @@ func newPage(r *Report, rules []RuleHelp) page {
 	p := page{
 		Headline:  headline(r),
 		Summary:   whole.summary(),
+		Next:      r.Next,
 		Observed:  r.observed(),
 		Groups:    pageGroups(r, rules),
 		Gaps:      gapExamples(r.gaps(), allLimits[0].reasons),
@@ -125,6 +127,7 @@ func pageGroups(r *Report, rules []RuleHelp) []pageGroup {
 		g.Open = level == string(Error) || level == string(Warning) && len(findings) <= allLimits[0].unfolded
 		for i, f := range findings {
 			id++
+			f.Steps = f.steps()
 			g.Findings = append(g.Findings, pageFinding{f, id, few || i == 0, f.lines(len(f.Related)), f.picture()})
 		}
 		groups = append(groups, g)
