@@ -56,7 +56,7 @@ type Hash string
 // Scheme is a way to hash a package.
 type Scheme string
 
-// The schemes that the engines verify. They keep hashes of any other, and ignore them.
+// The schemes that the engines verify. They accept hashes of any other, and ignore them.
 const (
 	H1 Scheme = "h1" // of the files in a package, packed or not
 	ZH Scheme = "zh" // of a zip, so it cannot vouch for what was unpacked

@@ -13,7 +13,8 @@ import (
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 )
 
-// Layout is what init would keep in a root's .terraform/modules.
+// Layout is what init would keep in a root's .terraform/modules. Each folder gets a whole package, where init leaves
+// names that start with a dot out of a second copy, and takes only the subfolder that an HTTP page points to.
 type Layout struct {
 	Packages []PackageFolder
 	Manifest []byte // the content of modules.json, or nil if the root calls nothing

@@ -36,6 +36,7 @@ func (k installKey) child(name string) installKey {
 }
 
 // manifest is modules.json, the list of what init has installed. Its zero value lists nothing.
+// The format is internal to the engines, so a later release may change it.
 type manifest struct {
 	tree      *workspace.Tree
 	dir       string // the folder that holds the file and the modules

@@ -32,7 +32,8 @@ func explainCommand() *cobra.Command {
 		Long: `Show what a constraint admits for a provider, for a module, and in required_version.
 The three do not always agree.
 
-Exit status: 1 if it is invalid, or admits nothing, in a dialect that was asked for.`,
+Exit status: 1 if it is invalid, or admits nothing, in a dialect that was asked for, 2 could not run,
+3 the look-up failed.`,
 		Example: `  lockaudit explain '~> 1'
   lockaudit explain '>= 6.0.0-beta1' --as provider --try 6.0.0-beta1,6.0.0
   lockaudit explain '^5.31'

@@ -30,7 +30,7 @@ It uses the network, as the engine is set up to, and downloads each package once
 It edits no other file, and leaves a lock as it was unless it can mend all of it.
 An unused entry stays, with a warning, where a state that is out of sight may still need it.
 
-Exit status: 0 nothing is left to mend, 1 something is beyond a lock file, 2 could not run, 3 a look-up failed.`,
+Exit status: 0 nothing is left to mend, 1 a lock file was not mended, 2 could not run, 3 a look-up failed.`,
 		Example: `  lockaudit fix --platform linux_amd64,darwin_arm64
   lockaudit fix --dry-run envs/prod
   lockaudit fix --upgrade aws`,

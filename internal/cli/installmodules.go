@@ -22,8 +22,9 @@ func installModulesCommand() *cobra.Command {
 		Short: "Install each root's modules as " + modules.LockName + " records them, so that init keeps them",
 		Long: `Lay out each root's .terraform/modules as init would, from one copy of each package in the cache.
 With a module lock, it installs the recorded version or commit and verifies its hash. init then keeps those modules,
-even under a range or a branch. With no module lock, it takes what init would. It uses the network only for what
-the cache lacks. Terragrunt units, and sources that only the engine downloads, are left to init and named.
+even under a range or a branch, and the network is used only for what the cache lacks.
+With no module lock, it takes what init would, and may need the network for any module that is not installed.
+Terragrunt units, and sources that only the engine downloads, are left to init and named.
 If your pipeline runs it, set modules = "locked" in the config file, so that audits judge the same modules.
 
 Exit status: 0 the modules are installed, 1 the module lock or the policy does not vouch for one, or the configuration

@@ -26,7 +26,8 @@ func lockModulesCommand() *cobra.Command {
 With that file, an offline audit of a fresh clone has the whole graph, and reports a module that has changed.
 The engines do not read it. To prevent a change, run "lockaudit install-modules" before init.
 
-Exit status: 0 everything is recorded, 1 the engine would refuse something, 2 could not run, 3 something was not seen.`,
+Exit status: 0 everything is recorded, 1 the engine or the policy refuses something, 2 could not run,
+3 something was not seen.`,
 		Example: `  lockaudit lock-modules
   lockaudit lock-modules --upgrade envs/dev`,
 		RunE: f.lockModules,

@@ -24,7 +24,8 @@ func mirrorCommand() *cobra.Command {
 		Short: "Put every locked provider into one folder, so that init needs no registry",
 		Long: `Put each provider release that the lock files have into DIR, once, for the required platforms.
 A package is checked against its signature and against each lock file that names it, and then put in place in one step.
-After that, "init -lockfile=readonly -plugin-dir=DIR" asks nobody. It uses the network only for what DIR lacks.
+After that, "init -lockfile=readonly -plugin-dir=DIR" asks nobody for a provider.
+It uses the network only for what DIR lacks.
 
 Exit status: 0 the mirror is complete, 1 the lock files or the policy do not vouch for a package, or --check has found
 one missing or damaged, 2 could not run, 3 a look-up failed.`,

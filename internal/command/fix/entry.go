@@ -111,7 +111,8 @@ func (ep *entryPlan) newHasher() *hasher {
 	return &hasher{entryPlan: ep, takesListed: takesListed}
 }
 
-// startEntry makes the new entry, with any hashes that the lock file already has for the same version.
+// startEntry makes the new entry, with any hashes that the lock file already has for the same version. A hash of
+// an unknown scheme stays too, although a plain init drops it when it installs the provider.
 func (ep *entryPlan) startEntry(c choice) {
 	ep.entry = &lockfile.Entry{Provider: ep.address, Version: c.version, Constraints: ep.constraints.Normal()}
 	facts.SetPositions(ep.entry, cmp.Or(ep.requiredAt, diag.Start(ep.job.lockName())))

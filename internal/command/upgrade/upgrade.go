@@ -3,6 +3,10 @@
 //
 // An upgrade gives goals to the variables of a [dependency.Problem], has the solver choose every version, and makes the
 // edits of that choice in a [change.Draft], which package proof then checks.
+//
+// The solver moves no module to suit a lock entry that was stale before the run, so in such a root an upgrade may be
+// refused that is possible after fix. The types of a module's inputs and outputs, and the inputs of a Stack's
+// components, are not checked.
 package upgrade
 
 import (

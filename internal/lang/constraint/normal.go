@@ -7,7 +7,8 @@ import (
 	"strings"
 )
 
-// Normal returns provider constraints in the one form that a lock file may record them.
+// Normal returns provider constraints in the one form that a lock file may record them: each term once, sorted by
+// version, with no =, and with three numbers, or two for a ~> that was written with fewer.
 func (s Set) Normal() string {
 	var terms []term
 	for _, c := range s.distinct() {

@@ -23,8 +23,10 @@ import (
 
 // Folder is what a graph needs of one folder in a recorded module.
 type Folder struct {
-	Path       string   `hcl:"path,label"`
-	Since      int      `hcl:"since_minor,optional"` // the N of the first release 1.N that accepts its blocks
+	Path  string `hcl:"path,label"`
+	Since int    `hcl:"since_minor,optional"` // the N of the first release 1.N that accepts its blocks
+
+	// A caller's providers, count and for_each are checked against the next three.
 	Configures bool     `hcl:"configures_provider,optional"`
 	Aliases    []string `hcl:"expects_providers,optional"`
 	// The local names that differ from their provider's type.
