@@ -1,5 +1,7 @@
 # Neither hook takes file names. pre-commit would leave out the deleted ones and split the rest over several runs,
 # and a file that belongs to no root would stop the audit. Both always run, since a deleted file wakes no hook.
+# pre-commit leaves untracked files in place, so a lock file that has not been added still counts.
+# It builds a hook with the Go on PATH, and may download one. language_version: system forbids that download.
 - id: lockaudit
   name: lockaudit
   description: Say whether init -lockfile=readonly will accept the lock file of every root.

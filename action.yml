@@ -3,7 +3,7 @@ description: Say whether init -lockfile=readonly will accept the lock file of ea
 
 inputs:
   command:
-    description: What to run (check or parity), or none to only put lockaudit on PATH.
+    description: What to run (check or parity), or none to only put lockaudit on PATH. Nothing else changes PATH.
     default: check
   paths:
     description: Folders or files to audit, one on each line. By default, all of the working directory.

@@ -1,6 +1,19 @@
 // Package benchmarks measures whole commands of lockaudit, most of them beside another way to do the same job.
 // docs/internals/performance.md has the figures and the command.
 //
+// # Further figures
+//
+// These are from the same machine. A policy adds 4% to the time of BenchmarkAuditWithAPolicy, by the clock. The rest
+// are in CPU time. In BenchmarkParityAmongOtherFiles, 200,000 other files make one unit take 1.6 times as long. The
+// upgrade in BenchmarkOnlineAgainstInit is 13 times as fast as the init.
+//
+// In BenchmarkReviewsAgainstAnAudit, --only-changed takes 0.6 to 0.8 times the time of the full gate, and the same time
+// where a change reaches every root. It still reads every folder, to learn which roots a change reaches.
+//
+// With builds of the AWS provider of 500 and 800 MB on three platforms, fix takes a fifth more than inflating and
+// hashing alone. For the 40 roots with public modules, mirror and install-modules and then init in each root take 0.32
+// times the time of init alone, and an upgrade that reads 70 releases is 7 times as fast as that init.
+//
 // # Shortcuts
 //
 // A shortcut stays in the code only if it saves about a tenth. To weigh one, take it out, and compare the medians of

@@ -125,6 +125,7 @@ func (j *judge) addRoot(root *facts.Root, hits []rules.Hit) {
 }
 
 // addHit puts a hit among the open, the suppressed or the old ones. root is nil for a hit that belongs to none.
+// A hit that the base had stays old when its ignore expires, so the date does not fail an unrelated change.
 func (j *judge) addHit(root *facts.Root, h rules.Hit, old bool) {
 	switch reason := j.ignores.apply(root, h); {
 	case j.run.Severities[h.Rule.Name] == config.Off:

@@ -90,7 +90,8 @@ func (f *fleet) Requirements(v *Variable, r Release) (required []Requirement, _ 
 }
 
 // BenchmarkSolve reports the time of three jobs for a [fleet], and which share of the modules' releases each looks at
-// beyond those that some root has already.
+// beyond those that some root has already. On the machine of docs/internals/performance.md, moving everything within
+// its major takes 0.06 s and 0.3%, a provider across a major 0.12 s and 0.5%, and a refusal of that 0.52 s and 3.2%.
 func BenchmarkSolve(b *testing.B) {
 	withinItsMajor := func(f *fleet, v *Variable) { v.Goal, v.To = Newest, &f.releases[5*perMajor-1] }
 	acrossAMajor := func(f *fleet, v *Variable) {

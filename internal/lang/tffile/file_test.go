@@ -175,6 +175,8 @@ func TestSkimmingChangesNoFact(t *testing.T) {
 	}
 }
 
+// TestFilesOnDisk holds the scanner against hcl/v2 on real files. Good folders for -corpus are public repositories of
+// modules, and the test fixtures of Terraform, OpenTofu and Terragrunt.
 func TestFilesOnDisk(t *testing.T) {
 	for _, dir := range append(filepath.SplitList(*corpus), "../../../testdata/example") {
 		var files, skimmed int

@@ -95,6 +95,8 @@ type archives struct {
 	at      *url.URL
 }
 
+// archives returns the mirror's list of a version's packages. As in init, a mirror that lacks the version is an error,
+// which ends the search even if another method of provider_installation follows.
 func (m networkMirror) archives(ctx context.Context, v Version) (a archives, err error) {
 	a.request, a.at, err = getFromMirror(ctx, m, v.indexName(), "the packages of "+v.String(), &a.archiveIndex)
 	if web.IsNotFound(err) {

@@ -12,6 +12,7 @@ import (
 func IsConfig(file string) bool { return Of(file).Kind == Config }
 
 // IsComponents reports whether a file is a part of a Terraform Stack's component configuration.
+// A Stack's deployment files are not read.
 func IsComponents(file string) bool {
 	return strings.HasSuffix(file, ".tfcomponent.hcl") || strings.HasSuffix(file, ".tfcomponent.json")
 }
