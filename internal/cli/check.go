@@ -27,7 +27,7 @@ A folder is searched for roots, and a file selects the roots that it affects.
 An audit changes no file, and uses the network only with --online.
 
 Exit status: 0 nothing at or above --fail-on, 1 findings, 2 could not run,
-3 a gap under --strict, or a look-up that failed.`,
+3 a gap under --strict, a look-up that failed, or a limit that was passed.`,
 		Example: `  lockaudit                                      # every root below this folder
   lockaudit --platform linux_amd64,darwin_arm64  # for CI and for laptops
   lockaudit modules/dns/versions.tf              # the roots that this file affects

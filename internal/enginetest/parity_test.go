@@ -82,6 +82,24 @@ func TestParitySetsTheEngineBesideThePrediction(t *testing.T) {
 	})
 }
 
+func TestParityWaitsForTheFileBehindAStandIn(t *testing.T) {
+	withRealEngines(t, func(t *testing.T, e clitest.Engine) {
+		s := clitest.NewSiteFor(t, e)
+		s.Repo.Write("r/main.tf", "@backend local\n")
+		s.Repo.Write("r/.terraform.lock.hcl", "@lock hashicorp/null 3.2.1\n")
+		s.Repo.Write("ci/providers.tf", "provider \"null\" {}\n")
+		s.Repo.Write(config.Name, `root "r" { generated = { "providers.tf" = "ci/providers.tf" } }`)
+		got, result := parity(s, cli.ExitIncomplete)
+		if gaps := result.Roots[0].Gaps; got["r"] != "pass unknown" || len(gaps) != 1 || gaps[0].Kind != report.NotRun {
+			t.Errorf("got %q, with %v", got["r"], gaps)
+		}
+		s.Repo.Write("r/providers.tf", "provider \"null\" {}\n")
+		if got, _ := parity(s, cli.ExitClean); got["r"] != "pass pass" {
+			t.Errorf("with the real file, got %q", got["r"])
+		}
+	})
+}
+
 func TestParityTakesNoNetworkFailureForARefusal(t *testing.T) {
 	withRealEngines(t, func(t *testing.T, e clitest.Engine) {
 		for name, c := range map[string]struct {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"path"
 	"slices"
 
 	"github.com/lockaudit/lockaudit/internal/command/scratch"
@@ -13,6 +15,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/platform"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -36,7 +39,7 @@ func (w worker) observe(ctx context.Context, r *facts.Root, lease *scratch.Lease
 	here := *r
 	here.Platforms = []platform.Platform{platform.Host}
 	predicted := judge.Verdict(&here)
-	if gap := whyNotRun(r, w.opts); gap != nil {
+	if gap := w.whyNotRun(r); gap != nil {
 		return undecided(predicted, gap)
 	}
 	o := w.init(ctx, r, predicted, lease)
@@ -65,23 +68,40 @@ func (w worker) init(
 }
 
 // whyNotRun returns the gap of a root in which init is not to be run, and nil for any other root.
-func whyNotRun(r *facts.Root, opts Options) *report.Gap {
+func (w worker) whyNotRun(r *facts.Root) *report.Gap {
+	unwritten := w.unwrittenFiles(r)
 	switch {
-	case !opts.runsInit(r.Setup) && r.Kind == facts.TerragruntUnit:
+	case !w.opts.runsInit(r.Setup) && r.Kind == facts.TerragruntUnit:
 		const reason = "parity runs no Terragrunt unit unasked, " +
 			"since Terragrunt runs the repository's hooks and commands"
 		return newGap(r, report.NotRun, reason, "if you trust the repository, pass --run-terragrunt")
-	case !opts.runsInit(r.Setup):
+	case !w.opts.runsInit(r.Setup):
 		reason := fmt.Sprintf("parity skips %ss, since only %s can assemble one", r.Kind.Noun, r.Kind.Tool)
 		return newGap(r, report.NotRun, reason, r.Command(r.InitInCI()))
 	case slices.ContainsFunc(r.Violations, facts.Violation.ForbidsFetch):
 		const reason = "init was not run, since it would fetch a source that the policy does not allow"
 		return newGap(r, report.NotRun, reason, "allow it, or ignore source-not-allowed for it")
+	case len(unwritten) > 0:
+		reason := "init was not run, since the pipeline has not written " + text.Join(unwritten)
+		return newGap(r, report.NotRun, reason, "run parity after the step that writes it")
 	case r.Reported == nil:
 		remedy := "make `" + string(r.Engine.Name) + " version` work in that root"
 		return newGap(r, report.LookupFailed, "init was not run, since "+r.Engine.WhyNoVersion, remedy)
 	}
 	return nil
+}
+
+// unwrittenFiles returns the files that a root has only as stand-ins. The engine gets no stand-in, since parity is the
+// one check of those against the real files. A unit has none to wait for, since Terragrunt writes its files.
+func (w worker) unwrittenFiles(r *facts.Root) []string {
+	if r.Kind.Assembled() {
+		return nil
+	}
+	names := slices.Sorted(maps.Keys(w.finder.Pipelines.For(r.Dir).StandIns))
+	return slices.DeleteFunc(names, func(name string) bool {
+		_, err := w.ws.Stat(path.Join(r.Dir, name))
+		return err == nil
+	})
 }
 
 // otherVersionGap returns a gap if the binary that was run is not the version that the settings name, and else nil.

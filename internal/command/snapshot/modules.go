@@ -92,7 +92,7 @@ func withoutFolders(written string) string {
 }
 
 // commitOf returns the commit of a downloaded module, or "" if the download is not a git clone.
-// A git source in the cache of Terragrunt 1.1 is none.
+// Terragrunt 1.1 keeps no clone in its cache, so a git source there has no commit.
 func (rec *recorder) commitOf(ctx context.Context, dir string) (string, error) {
 	if !rec.ws.Has(dir, filename.GitDir) {
 		return "", nil
