@@ -1,14 +1,12 @@
 // Package screen lays out text for a person at a terminal. It escapes all text with [render.Line], so none can act as
-// a command. It also has the progress bar.
+// a command, and keeps tables within [Width] columns. It also has the progress bar.
 package screen
 
 import (
-	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
-
-	"github.com/clipperhouse/displaywidth"
 
 	"github.com/lockaudit/lockaudit/internal/render"
 )
@@ -31,6 +29,7 @@ const (
 type Span struct {
 	Style Style
 	Text  string
+	Rigid bool // as a cell it is part of a drawing, so the other columns give way to it
 }
 
 // Row is one line of a table.
@@ -48,11 +47,14 @@ func Cells(cells ...string) Row {
 // Page collects output in memory, so that a caller has only the error of [Page.Flush] to check.
 type Page struct {
 	Color bool
+	// Verbatim is for text that goes into another format. Nothing is then wrapped or shortened.
+	Verbatim bool
 
 	out strings.Builder
+	err error
 }
 
-// Line adds a line of spans.
+// Line adds a line of spans, however long it is.
 func (p *Page) Line(spans ...Span) {
 	for _, span := range spans {
 		p.out.WriteString(p.render(span))
@@ -68,7 +70,7 @@ func (p *Page) Next(command, purpose string) {
 	if purpose != "" {
 		purpose = "  # " + purpose
 	}
-	p.Line(Span{Text: "next: "}, Span{Bold, command}, Span{Dim, purpose})
+	p.Line(Span{Text: "next: "}, Span{Style: Bold, Text: command}, Span{Style: Dim, Text: purpose})
 }
 
 // Patch adds a unified diff. Its tabs and line ends stay as they are, so that the diff can still be applied.
@@ -102,42 +104,11 @@ func (p *Page) paint(style Style, escaped string) string {
 	return "\x1b[" + string(style) + "m" + escaped + "\x1b[0m"
 }
 
-// columnGap is the number of spaces between two columns of a table.
-const columnGap = 3
-
-// Table adds rows as indented columns, and leaves out any column that is empty.
-func (p *Page) Table(rows []Row) {
-	var widths []int // with the gap; 0 for an empty column
-	escaped := make([]Row, len(rows))
-	for r, row := range rows {
-		escaped[r] = make(Row, len(row))
-		for i, span := range row {
-			if i == len(widths) {
-				widths = append(widths, 0)
-			}
-			escaped[r][i] = Span{span.Style, render.Line(span.Text)}
-			if span.Text != "" {
-				widths[i] = max(widths[i], displaywidth.String(escaped[r][i].Text)+columnGap)
-			}
-		}
-	}
-	var line []byte
-	for _, row := range escaped {
-		line = append(line[:0], "  "...)
-		for i, span := range row {
-			line = append(line, p.paint(span.Style, span.Text)...)
-			line = append(line, strings.Repeat(" ", widths[i]-displaywidth.String(span.Text))...)
-		}
-		p.out.Write(bytes.TrimRight(line, " "))
-		p.out.WriteByte('\n')
-	}
-}
-
 // String returns what has been added so far.
 func (p *Page) String() string { return p.out.String() }
 
 // Flush writes the page.
 func (p *Page) Flush(w io.Writer) error {
 	_, err := io.WriteString(w, p.out.String())
-	return err
+	return cmp.Or(p.err, err)
 }
