@@ -29,6 +29,7 @@ type Loader struct {
 
 	referencesIn once.Map[*tfdir.Folder, map[string][]reference.Reference]
 	commitTags   once.Map[tfdir.WrittenCall, string]
+	claimedTags  once.Map[tfdir.WrittenCall, string]
 	spelledTags  once.Map[commitSpelling, string]
 }
 

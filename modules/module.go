@@ -96,8 +96,9 @@ type Call struct {
 	AsRoot          bool // it is a Terragrunt unit's source: the root is a copy of this module
 	VersionInSource bool // the version is a parameter of the source, as in tfr://, and not an argument
 
-	ref  *gitRef   // nil unless git was asked
-	site *callSite // nil unless Mismatches can tell
+	ref    *gitRef   // nil unless git was asked
+	site   *callSite // nil unless Mismatches can tell
+	loader *Loader   // nil unless the call is remote
 }
 
 // Label names the call with its source, for a message.

@@ -36,6 +36,30 @@ func (c *Call) Tag() string {
 	return ""
 }
 
+// Commit returns the commit that the call names, or "" if it is pinned in another way. The tag is for showing
+// the commit to a person, and may be "". Unless git was asked, it is only what a comment on the call claims.
+func (c *Call) Commit() (commit, tag string) {
+	pin, commit := c.Pin()
+	switch {
+	case pin != Commit:
+		return "", ""
+	case c.Source.IsPrivate() || c.loader == nil:
+		return commit, ""
+	case c.Tag() != "":
+		return commit, c.Tag()
+	}
+	// An audit has no use for the comments, so they are read only now.
+	return commit, c.loader.claimedTags.Get(*c.WrittenCall, func() string {
+		return source.TagIn(c.loader.wordsAround(c))
+	})
+}
+
+// wordsAround returns the words of a call's comments.
+func (l *Loader) wordsAround(call *Call) []comment.Word {
+	content, _ := l.files.Tree().Read(call.Pos.Filename) // a line that a tool has generated has no comment
+	return comment.Around(content, call.Pos.Line)
+}
+
 // learnRef notes in a git call what its download has shown of its ref.
 func (l *Loader) learnRef(call *Call, d Download) {
 	if !call.Source.Kind.HasTags() {
@@ -49,9 +73,8 @@ func (l *Loader) learnRef(call *Call, d Download) {
 
 // tagOfCommit returns the tag that a call's commit stands for, or "".
 func (l *Loader) tagOfCommit(call *Call, tags source.Tags) string {
-	content, _ := l.files.Tree().Read(call.Pos.Filename) // a line that a tool has generated has no comment
 	var words []comment.Word
-	for _, w := range comment.Around(content, call.Pos.Line) {
+	for _, w := range l.wordsAround(call) {
 		if w.IsLabel || w.Beside { // any other is prose
 			words = append(words, comment.Word{Text: w.Text}) // with no place, it is the same in other files
 		}

@@ -39,6 +39,7 @@ type Download struct {
 // or else installed, which is the copy on the disk or zero.
 // If it reports false, it has added a fault or a gap to the graph.
 func (b *builder) obtain(call *Call, installed place) (at place, found bool) {
+	call.loader = b.loader
 	var locked *modlock.Record
 	call.Locked = b.opts.Lock.Find(b.release.Engine, call)
 	if call.Locked != nil {

@@ -30,6 +30,10 @@ type ModuleChange struct {
 	To      string   `json:"to"`   // empty if it was removed
 	Summary string   `json:"summary"`
 	Roots   []string `json:"roots"`
+
+	// The tags of From and To, where those are commits. Offline they are only what comments claim.
+	FromTag string `json:"from_tag,omitempty"`
+	ToTag   string `json:"to_tag,omitempty"`
 }
 
 // EngineChange is one move of the engine, in all the roots where it happened. From and To are the versions that the

@@ -35,7 +35,7 @@ func (v view) changeLists() []changeList {
 		locks.Lines = append(locks.Lines, changeLine{c.Summary, c.Roots})
 	}
 	for _, c := range v.report.Base.ModuleChanges {
-		modules.Lines = append(modules.Lines, changeLine{c.Summary, c.Roots})
+		modules.Lines = append(modules.Lines, changeLine{c.taggedSummary(), c.Roots})
 	}
 	for _, c := range v.report.Base.EngineChanges {
 		engines.Lines = append(engines.Lines, changeLine{c.Summary, c.Roots})
@@ -48,6 +48,17 @@ func (v view) changeLists() []changeList {
 	}
 	isEmpty := func(l changeList) bool { return len(l.Lines) == 0 }
 	return slices.DeleteFunc([]changeList{ignored, engines, locks, modules}, isEmpty)
+}
+
+// taggedSummary returns the summary with each commit named by its tag.
+func (c ModuleChange) taggedSummary() string {
+	tags := map[string]string{c.From: c.FromTag, c.To: c.ToTag}
+	words := strings.Split(c.Summary, " ")
+	for i, word := range words {
+		commit := strings.TrimSuffix(word, ",")
+		words[i] = text.Tagged(commit, tags[commit]) + word[len(commit):]
+	}
+	return strings.Join(words, " ")
 }
 
 // where names the folders of a finding, or else its line.
@@ -64,9 +75,9 @@ func (t table) drawChanges() {
 		t.page.Line(screen.Span{Style: screen.Bold, Text: strings.ToLower(list.Title) + ":"})
 		limit := t.opts.limit(len(list.Lines), changesInTable)
 		for _, line := range list.Lines[:limit] {
-			t.page.Linef("  %s", line.Summary)
+			t.page.Wrap("      ", screen.Span{Text: "  " + line.Summary})
 			if t.opts.All {
-				t.page.Linef("    %s", text.Join(line.Roots))
+				t.page.Wrap("    ", screen.Span{Text: "    " + text.Join(line.Roots)})
 			}
 		}
 		if rest := len(list.Lines) - limit; rest > 0 {

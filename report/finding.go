@@ -43,7 +43,7 @@ func (p *findingPrinter) print(f Finding) {
 
 // details returns what the table prints below a finding's heading, folded and escaped.
 func (f Finding) details() string {
-	p := findingPrinter{page: new(screen.Page), relatedLines: allLimits[0].lines}
+	p := findingPrinter{page: &screen.Page{Verbatim: true}, relatedLines: allLimits[0].lines}
 	p.printDetails(f)
 	return strings.TrimSuffix(p.page.String(), "\n")
 }
@@ -53,7 +53,7 @@ func (p *findingPrinter) printDetails(f Finding) {
 	p.printFolders("root", f.Roots, named)
 	p.printFolders("library", f.Libraries, named)
 	if f.Ignored != "" {
-		p.page.Linef("  reason: %s", f.Ignored)
+		p.page.Wrapf("  reason: %s", f.Ignored)
 	} else {
 		p.printRemedy(f)
 	}
@@ -148,7 +148,7 @@ func (e Evidence) row() screen.Row {
 // printFolders lists roots or libraries, unless the lines above have named them all.
 func (p *findingPrinter) printFolders(noun string, paths, named []string) {
 	if slices.ContainsFunc(paths, func(folder string) bool { return !slices.Contains(named, folder) }) {
-		p.page.Linef("  %s: %s", text.Plural(len(paths), noun), p.opts.listFolders(paths))
+		p.page.Wrapf("  %s: %s", text.Plural(len(paths), noun), p.opts.listFolders(paths))
 	}
 }
 

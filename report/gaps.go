@@ -114,12 +114,17 @@ func joinAlike(groups [][]Gap) (joined [][]Gap) {
 	return joined
 }
 
+// where names the gap's place, and counts the others.
+func (e gapExample) where() string {
+	if e.Others == 0 {
+		return e.Location.String()
+	}
+	return fmt.Sprintf("%s, and %d more like it (--show gaps)", e.Location, e.Others)
+}
+
 // details returns the indented lines below a gap's reason.
 func (e gapExample) details() []string {
-	lines := []string{"  " + e.Location.String()}
-	if e.Others > 0 {
-		lines[0] += fmt.Sprintf(", and %d more like it (--show gaps)", e.Others)
-	}
+	lines := []string{"  " + e.where()}
 	if e.Remedy != "" {
 		lines = append(lines, "  remedy: "+e.Remedy)
 	}
@@ -135,9 +140,8 @@ func (t table) drawGapExamples() {
 		}
 		t.page.Break()
 		t.page.Line(notChecked, screen.Span{Text: ": " + example.Reason})
-		for _, line := range example.details() {
-			t.page.Linef("%s", line)
-		}
+		t.page.Wrapf("  %s", example.where())
+		t.drawRemedy(example.Gap)
 	}
 }
 
@@ -151,8 +155,12 @@ func (t table) drawAllGaps() {
 		t.page.Break()
 		t.page.Line(notChecked, screen.Span{Text: ":"})
 		t.page.Table(rows)
-		if gaps[0].Remedy != "" {
-			t.page.Linef("  remedy: %s", gaps[0].Remedy)
-		}
+		t.drawRemedy(gaps[0])
+	}
+}
+
+func (t table) drawRemedy(gap Gap) {
+	if gap.Remedy != "" {
+		t.page.Linef("  remedy: %s", gap.Remedy)
 	}
 }

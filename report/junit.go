@@ -52,7 +52,7 @@ func (r *Report) WriteJUnit(w io.Writer, opts Options) error {
 	for _, c := range doc.Suite.Cases {
 		doc.add(c)
 	}
-	t := table{newView(r, TableOptions{}), new(screen.Page)}
+	t := table{newView(r, TableOptions{}), &screen.Page{Verbatim: true}}
 	t.drawChanges()
 	doc.Suite.junitCounts = doc.junitCounts
 	doc.Suite.Output = t.page.String() + render.Line(t.summary())

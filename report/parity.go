@@ -109,13 +109,15 @@ func (r refusedRoots) paths() []string {
 	return paths
 }
 
+const quoteMargin = "  | "
+
 // quoteRefusal returns the engine's words with a margin, so that none can pass for ours.
 func (o TableOptions) quoteRefusal(r Root) []string {
 	var lines []string
 	for line := range strings.Lines(r.Refusal) {
 		line = strings.TrimRight(line, " \r\n")
 		if line != "" {
-			lines = append(lines, "  | "+line)
+			lines = append(lines, quoteMargin+line)
 		}
 	}
 	if limit := o.limit(len(lines), linesPerRefusal); limit < len(lines) {
@@ -134,13 +136,14 @@ func (r Root) refusedBy() string {
 func (t table) drawRefusals() {
 	heading := func(label, words string) {
 		t.page.Break()
-		t.page.Line(screen.Span{Style: screen.Red, Text: label}, screen.Span{Style: screen.Bold, Text: ": " + words})
+		t.page.Wrap("  ", screen.Span{Style: screen.Red, Text: label + ":"},
+			screen.Span{Style: screen.Bold, Text: " " + words})
 	}
 	shown, rest := t.refusals()
 	for _, group := range shown {
 		heading(group[0].refusedBy(), t.opts.listFolders(group.paths()))
 		for _, line := range t.opts.quoteRefusal(group[0]) {
-			t.page.Linef("%s", line)
+			t.page.Wrap(quoteMargin, screen.Span{Text: line})
 		}
 	}
 	if rest != "" {

@@ -133,7 +133,7 @@ func (t table) drawLibraries() {
 	if len(paths) > 0 && !t.opts.errorsOnly() {
 		t.page.Break()
 		noun := text.Plural(len(paths), "library")
-		t.page.Linef("%s, with no lock file to check: %s", noun, t.opts.listFolders(paths))
+		t.page.Wrapf("%s, with no lock file to check: %s", noun, t.opts.listFolders(paths))
 		t.page.Linef("  if one is a root, give it a lock file, or audit it with --root")
 	}
 }

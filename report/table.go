@@ -64,7 +64,7 @@ func (t table) drawAll() {
 		t.drawGapExamples()
 	}
 	t.page.Break()
-	t.page.Line(screen.Span{Style: screen.Bold, Text: t.summary()})
+	t.page.Prose(screen.Span{Style: screen.Bold, Text: t.summary()})
 	if next := t.report.Next; next != nil && (next.Severity == Error || !t.opts.errorsOnly()) {
 		t.page.Next(next.Command, next.Purpose)
 	}

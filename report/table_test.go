@@ -93,7 +93,7 @@ func TestTableOfAReview(t *testing.T) {
 	got := table(t, review(), report.TableOptions{})
 	contains(t, got, "lock changes:\n  aws 5.31.0 to 6.4.0, a major, in 2 roots\n", "1 failed look-up",
 		"Incomplete: a look-up failed for 1 root.",
-		"New since main: 2 errors, 1 warning, 1 note (--show note), 1 suppressed (--show suppressed). Left out: 7 "+
+		"New since main: 2 errors, 1 warning, 1 note (--show note), 1 suppressed (--show suppressed).\nLeft out: 7 "+
 			"findings from before, which a run without --base shows.")
 	contains(t, got, "new, and ignored:\n  error[stale-selection] in old: frozen\n")
 	lacks(t, got, "\n  old ", "locked too low")
@@ -230,5 +230,5 @@ func TestTheSummaryExplainsCountsThatSeemToDisagree(t *testing.T) {
 			"these errors.")
 	r.Findings[0].Severity, r.Findings[1].Severity = report.Warning, report.Warning
 	contains(t, table(t, r, report.TableOptions{}),
-		"0 errors, 2 warnings. What init would refuse is excluded by Terragrunt, or lowered")
+		"0 errors, 2 warnings.\nWhat init would refuse is excluded by Terragrunt, or lowered")
 }

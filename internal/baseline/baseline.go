@@ -100,6 +100,7 @@ func (b *Base) compare(ctx context.Context, resolved *facts.Root) *facts.Root {
 		r.Review.StrayLock = b.engines.hasStrayLock(r)
 	}
 	r.Review.Mismatches, r.Review.Version = b.folders.mismatchesOf(r, r.Before), namedVersion(b.now, r)
+	r.Review.TagsLeft, r.Review.TagsTaken = tagsOfChangedCalls(r.Before, r), tagsOfChangedCalls(r, r.Before)
 	if was := r.Before; was != nil {
 		was.Review.Version = namedVersion(b.then, was)
 		if len(r.Review.Mismatches) > 0 { // the commit's only serve to tell which of these are old

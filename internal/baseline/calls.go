@@ -1,7 +1,10 @@
 package baseline
 
 import (
+	"slices"
+
 	"github.com/lockaudit/lockaudit/internal/facts"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/workspace"
 	"github.com/lockaudit/lockaudit/modules"
 )
@@ -76,4 +79,23 @@ func isInstalledAndFloats(m *modules.Module) bool {
 		}
 	}
 	return false
+}
+
+// tagsOfChangedCalls returns the tags of the calls that a root has and another lacks. Either may be nil.
+func tagsOfChangedCalls(r, other *facts.Root) facts.CommitTags {
+	if r == nil {
+		return nil
+	}
+	type call struct {
+		name   string
+		source source.Handle
+	}
+	kept := map[call]bool{}
+	if other != nil {
+		for _, c := range other.Calls {
+			kept[call{c.Name, c.Source}] = true
+		}
+	}
+	isKept := func(c facts.Call) bool { return kept[call{c.Name, c.Source}] }
+	return facts.TagsOf(slices.DeleteFunc(slices.Clone(r.Calls), isKept))
 }

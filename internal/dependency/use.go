@@ -12,6 +12,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/modules"
 )
 
@@ -148,4 +149,16 @@ func (u Use) TargetAmong(others []Use) string {
 		return u.Name + "//" + topFolder
 	}
 	return u.Name
+}
+
+// Shown returns a version as a person is to see it. If it stands for the commit that the call is on, that is the commit
+// with its tag.
+func (u Use) Shown(version string) string {
+	if u.Call == nil {
+		return version
+	}
+	if commit, tag := u.Call.Commit(); commit != "" && version != "" && (version == commit || version == tag) {
+		return text.Tagged(commit, tag)
+	}
+	return version
 }

@@ -22,6 +22,9 @@ type Review struct {
 	ConfiguredEngine string
 
 	StrayLock bool // the root is new, and its lock file is for another engine than the roots around it
+
+	// The tags of the commits that the root's calls leave and take.
+	TagsLeft, TagsTaken CommitTags
 }
 
 // Mismatch is one way in which a call does not fit its module.

@@ -10,6 +10,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -17,9 +18,21 @@ import (
 // ModuleChanges sums up what the change under review does to the versions of remote modules.
 func ModuleChanges(roots []*facts.Root) []report.ModuleChange {
 	var list []report.ModuleChange
-	for _, s := range groupChanges(roots, moduleChanges) {
-		c := report.ModuleChange{Source: s.address, From: s.from, To: s.to, Summary: s.summary(), Roots: s.roots}
-		list = append(list, c)
+	var versions []string
+	var before, after facts.CommitTags
+	changes := groupChanges(roots, moduleChanges)
+	for _, s := range changes {
+		versions = append(versions, s.from, s.to)
+	}
+	for _, r := range roots {
+		before, after = append(before, r.Review.TagsLeft...), append(after, r.Review.TagsTaken...)
+	}
+	shorten := text.CommitShortener(text.ReviewedCommit, versions...)
+	for _, s := range changes {
+		list = append(list, report.ModuleChange{
+			Source: s.address, From: shorten(s.from), To: shorten(s.to), Summary: shorten(s.summary()), Roots: s.roots,
+			FromTag: before.Of(s.address, s.from), ToTag: after.Of(s.address, s.to),
+		})
 	}
 	return list
 }
@@ -143,7 +156,7 @@ func askedFor(call facts.Call) string {
 	case source.Unpinned:
 		return "newest"
 	case source.Commit:
-		return fmt.Sprintf("%.12s", to)
+		return to
 	default:
 		return source.Redact(to)
 	}

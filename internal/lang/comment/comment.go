@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/lockaudit/lockaudit/internal/plumbing/lazyregexp"
+	"github.com/lockaudit/lockaudit/internal/plumbing/once"
 )
 
 // Word is a word in a comment.
@@ -53,7 +54,10 @@ var (
 
 // Around returns the words of the comments in and just above the block that has a module's source on a line.
 func Around(src []byte, line int) (words []Word) {
-	tokens, _ := hclsyntax.LexConfig(src, "", hcl.InitialPos) // whoever parses the file reports its faults
+	tokens := lexed.Get(string(src), func(src string) hclsyntax.Tokens {
+		tokens, _ := hclsyntax.LexConfig([]byte(src), "", hcl.InitialPos) // whoever parses the file reports its faults
+		return tokens
+	})
 	first, last := blockAt(tokens, line)
 	top, aboveSource := startOfComments(tokens, first), startOfComments(tokens, line)
 	for _, t := range tokens {
@@ -64,6 +68,9 @@ func Around(src []byte, line int) (words []Word) {
 	}
 	return words
 }
+
+// lexed has the tokens of the last few files, since one may have hundreds of calls.
+var lexed = once.Texts[hclsyntax.Tokens]{Limit: 1 << 20}
 
 // blockAt returns the first and the last line of the outermost block that holds a line, or else that line twice.
 func blockAt(tokens hclsyntax.Tokens, line int) (first, last int) {

@@ -74,6 +74,28 @@ func (tags Tags) OfCommit(commit, folder string, words []comment.Word) string {
 	})
 }
 
+// TagIn returns the release that the comments of a call give as its tag, or "". With no repository to ask, that is the
+// first word beside the source, or else a label. A bare number or a link is none.
+func TagIn(words []comment.Word) string {
+	var candidates []comment.Word
+	if first := slices.IndexFunc(words, func(w comment.Word) bool { return w.Beside }); first >= 0 {
+		candidates = append(candidates, words[first])
+	}
+	for _, w := range words {
+		if w.IsLabel {
+			candidates = append(candidates, w)
+		}
+	}
+	for _, w := range candidates {
+		tag, isRelease := ParseTag(w.Text)
+		isNumber := strings.Trim(w.Text, "0123456789") == "" && !tag.IsDated()
+		if isRelease && !isNumber && (!tag.Ambiguous || tag.IsDated()) && !strings.Contains(w.Text, "://") {
+			return w.Text
+		}
+	}
+	return ""
+}
+
 // prefer orders two tags by the first quality that only one of them has. That one comes last.
 func prefer(a, b string, qualities ...func(tag string) bool) int {
 	for _, has := range qualities {

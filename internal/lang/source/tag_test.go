@@ -90,3 +90,26 @@ func TestTheTagOfACommit(t *testing.T) {
 		}
 	}
 }
+
+func TestTheTagInAComment(t *testing.T) {
+	for _, c := range []struct{ above, beside, want string }{
+		{"", "# v1.2.0", "v1.2.0"},
+		{"", "// tag: net/v1.2.0", "net/v1.2.0"},
+		{"", "# v1.2.0, until the audit of 2.0.0", "v1.2.0"},
+		{"", "# 2024-03-01", "2024-03-01"},
+		{"# renovate: version=v1.2.0", "", "v1.2.0"},
+		{"# v1.1.0", "# v1.2.0", "v1.2.0"},
+		{"", "", ""},
+		{"", "# pinned", ""},
+		{"", "# not v2.0.0", ""},
+		{"", "# 1234", ""},
+		{"", "# TICKET-1234", ""},
+		{"", "# https://example.com/releases/v2.0.0", ""},
+		{"# v2.0.0 breaks the subnets", "", ""},
+	} {
+		src := "module \"a\" {\n" + c.above + "\nsource = \"x\" " + c.beside + "\n}\n"
+		if got := TagIn(comment.Around([]byte(src), 3)); got != c.want {
+			t.Errorf("%q, %q: got %q, want %q", c.above, c.beside, got, c.want)
+		}
+	}
+}
