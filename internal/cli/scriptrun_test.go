@@ -9,9 +9,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/olekukonko/tablewriter/pkg/twwidth"
+
 	"github.com/lockaudit/lockaudit/internal/cli"
 	"github.com/lockaudit/lockaudit/internal/cli/clitest"
 	"github.com/lockaudit/lockaudit/internal/plumbing/systemtest"
+	"github.com/lockaudit/lockaudit/internal/render/screen"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -51,6 +54,7 @@ func status(s *script, args []string) {
 	if strconv.Itoa(int(got)) != args[0] {
 		s.Fatalf("exit status %d, want %s", got, args[0])
 	}
+	s.checkWidth(args[1:])
 	if anyStderr {
 		return
 	}
@@ -61,6 +65,25 @@ func status(s *script, args []string) {
 	stderr = warnings.ReplaceAllString(stderr, "")
 	if (got == cli.ExitCannotRun) != (stderr != "") || strings.Count(stderr, "\n") > 1 {
 		s.Fatalf("besides warnings, stderr must be one line for exit status 2, and else empty")
+	}
+}
+
+// staysWhole matches the lines that are never wrapped: a message after its label, and a remedy with its further steps.
+var staysWhole = regexp.MustCompile(`^([a-z -]+(\[[a-z-]+\]| \([a-z, ]+\))?: |Remedy: |  remedy: | {10}\S)`)
+
+// hasNoTables matches the arguments with which the output is not a table for a screen.
+var hasNoTables = regexp.MustCompile(`--format|^(-h|--help|help|snapshot|setup)$`)
+
+// checkWidth demands that the last command's output fits a screen, unless it is a patch or in another format.
+func (s *script) checkWidth(args []string) {
+	stdout := s.ReadFile("stdout")
+	if slices.ContainsFunc(args, hasNoTables.MatchString) || strings.Contains(stdout, "\n@@ ") {
+		return
+	}
+	for line := range strings.SplitSeq(stdout, "\n") {
+		if twwidth.Width(line) > screen.Width && !staysWhole.MatchString(line) {
+			s.Fatalf("this line has more than %d columns: %s", screen.Width, line)
+		}
 	}
 }
 

@@ -35,6 +35,11 @@ const GoOnlineRemedy = "run it without --offline"
 
 const maxChanges = 40
 
+// InRoots returns the end of a change's line, which names the first of its roots.
+func InRoots(roots []string) screen.Span {
+	return screen.Span{Style: screen.Dim, Text: "  (" + text.Some(roots, 3) + ")"}
+}
+
 // DrawChanges calls draw for the first changes of a list, and then says how many it has left out.
 func DrawChanges[T any](page *screen.Page, changes []T, draw func(T)) {
 	for _, change := range changes[:min(len(changes), maxChanges)] {

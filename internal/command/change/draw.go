@@ -41,7 +41,7 @@ func (r *Result) Draw(page *screen.Page) {
 	drawNotes(page, screen.Span{Style: screen.Cyan, Text: "passed over"}, r.PassedOver, maxSteps)
 	drawNotes(page, screen.Span{Style: screen.Yellow, Text: "warning"}, r.Warnings, maxMoves)
 	page.Break()
-	page.Line(screen.Span{Style: screen.Bold, Text: r.Summary + " " + r.fileCount()})
+	page.Prose(screen.Span{Style: screen.Bold, Text: r.Summary + " " + r.fileCount()})
 	if r.Others != "" {
 		page.Next(r.Others, "move the other roots")
 	}
@@ -53,9 +53,9 @@ func (r *Result) Draw(page *screen.Page) {
 // drawSteps draws the first steps of a proof, each with its lines.
 func drawSteps(page *screen.Page, steps []dependency.Step, limit int) {
 	for _, s := range steps[:min(len(steps), limit)] {
-		page.Linef("  - %s", s.Text)
+		page.Wrapf("  - %s", s.Text)
 		if len(s.At) > 0 {
-			page.Line(screen.Span{Style: screen.Dim, Text: "    " + describePlacesOf(s)})
+			page.Wrap("      ", screen.Span{Style: screen.Dim, Text: "    " + describePlacesOf(s)})
 		}
 	}
 	drawOmitted(page, "  ", len(steps), limit)
@@ -102,7 +102,7 @@ func drawSection(page *screen.Page, title string, rows []screen.Row, limit int) 
 // drawNotes draws the first notes, each after a label and with at most limit steps.
 func drawNotes(page *screen.Page, label screen.Span, notes []Note, limit int) {
 	for _, n := range firstRows(notes) {
-		page.Line(label, screen.Span{Text: ": " + n.Text}, screen.Span{Style: screen.Dim, Text: n.describeRoots()})
+		page.Message(label, n.Text, screen.Span{Style: screen.Dim, Text: n.describeRoots()})
 		drawSteps(page, n.Steps, limit)
 	}
 	drawOmitted(page, "", len(notes), maxRows)
@@ -114,12 +114,12 @@ func (r *Result) drawDiagnostics(page *screen.Page) {
 		page.Line(screen.Span{Style: screen.Red, Text: "in the way"},
 			screen.Span{Style: screen.Bold, Text: ": " + d.Reason})
 		if len(d.Locations) > 0 {
-			page.Linef("  at %s", describeLines(d.Locations))
+			page.Wrapf("  at %s", describeLines(d.Locations))
 		}
 		drawSteps(page, d.Steps, maxSteps)
-		page.Linef("  holds back %s: %s", text.Count(len(d.Roots), "root"), text.Some(d.Roots, 5))
+		page.Wrapf("  holds back %s: %s", text.Count(len(d.Roots), "root"), text.Some(d.Roots, 5))
 		if len(d.Newest) > 0 {
-			page.Linef("  the newest that would do: %s", text.Some(d.Newest, maxNames))
+			page.Wrapf("  the newest that would do: %s", text.Some(d.Newest, maxNames))
 		}
 		for line := range strings.Lines(d.Remedy) {
 			page.Linef("  remedy: %s", strings.TrimSpace(line))
@@ -142,24 +142,14 @@ func (r *Result) fileCount() string {
 
 // describeVersions returns the old and the new versions with an arrow between them.
 func (m Move) describeVersions(arrow string) string {
-	switch from := text.Some(m.From, maxNames); {
+	switch from, to := text.Some(m.shownFrom, maxNames), text.Join(m.shownTo); {
 	case m.To == "":
 		return from + " removed"
 	case from == "":
-		return "none " + arrow + " " + shortenCommit(m.To)
+		return "none " + arrow + " " + to
 	default:
-		return from + " " + arrow + " " + shortenCommit(m.To)
+		return from + " " + arrow + " " + to
 	}
-}
-
-// shortenCommit cuts a commit's ID, alone or after an equals sign, to 12 characters. It returns
-// any other text as it is.
-func shortenCommit(text string) string {
-	const whole, quoted = 40, 12
-	if id := text[strings.IndexByte(text, '=')+1:]; len(id) >= whole && strings.Trim(id, "0123456789abcdef") == "" {
-		return text[:len(text)-len(id)+quoted]
-	}
-	return text
 }
 
 // describeRoots returns the name of the move's only root, or else the number of its roots.
@@ -206,9 +196,9 @@ func (r *Result) groupedEdits() [][]Edit {
 // describe returns the old and the new text in quotes, with an arrow between them.
 func (e Edit) describe(arrow string) string {
 	if e.From == "" {
-		return `added "` + shortenCommit(e.To) + `"`
+		return `added "` + e.To + `"`
 	}
-	return `"` + shortenCommit(e.From) + `" ` + arrow + ` "` + shortenCommit(e.To) + `"`
+	return `"` + e.From + `" ` + arrow + ` "` + e.To + `"`
 }
 
 // describePlaces lists the first lines at which some edits were made, and the roots for which a constraint was widened.

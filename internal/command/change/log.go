@@ -11,6 +11,7 @@ import (
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/report"
 )
 
@@ -44,16 +45,28 @@ type widening struct{ file, text string }
 
 // Moved notes that a dependency goes from one version to another. from is empty if it had none.
 func (l *Log) Moved(u dependency.Use, from, to, reason string) {
-	m := Move{Kind: u.Kind, Name: u.Name, Address: u.Address, To: to, Reason: reason, Roots: []string{u.Root.Path()}}
-	if from != "" {
-		m.From = []string{from}
-	}
+	l.MovedAs(u, from, to, u.Shown(to), reason)
+}
+
+// MovedAs is [Log.Moved] for a call that is edited. shown is the new version as a person is to see it.
+func (l *Log) MovedAs(u dependency.Use, from, to, shown, reason string) {
+	m := newMove(u, from, to, shown)
+	m.Reason = reason
 	old, had := source.VersionOf(from)
 	if now, has := source.VersionOf(to); had && has {
 		m.Majors, m.Downgrade = majorsBetween(old, now), now.LessThan(old)
 		m.leavesMajor = !constraint.SameMajor(old, now)
 	}
 	l.moves = append(l.moves, m)
+}
+
+func newMove(u dependency.Use, from, to, shown string) Move {
+	m := Move{Kind: u.Kind, Name: u.Name, Address: u.Address, To: to, Roots: []string{u.Root.Path()}}
+	m.shownTo = []string{shown}
+	if from != "" {
+		m.From, m.shownFrom = []string{from}, []string{u.Shown(from)}
+	}
+	return m
 }
 
 // AskedFor returns the moves so far that follow from no other.
@@ -63,9 +76,7 @@ func (l *Log) AskedFor() []Move {
 
 // Pinned notes that a floating call is rewritten to name the version or the commit that it selects.
 func (l *Log) Pinned(u dependency.Use, from, to string) {
-	l.moves = append(l.moves, Move{
-		Kind: u.Kind, Name: u.Name, Address: u.Address, From: []string{from}, To: to, Roots: []string{u.Root.Path()},
-	})
+	l.moves = append(l.moves, newMove(u, from, to, text.Tagged(to, u.Call.Tag())))
 }
 
 // majorsBetween returns the major versions above the lower of two versions, up to the higher: those whose breaking

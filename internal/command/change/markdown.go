@@ -56,14 +56,26 @@ func (m *markdown) steps(steps []dependency.Step) {
 	}
 }
 
+// commitShortener returns the function that shortens the commits of the moves and the edits.
+func (r *Result) commitShortener() func(string) string {
+	var versions []string
+	for _, m := range r.Moves {
+		versions = append(append(versions, m.shownFrom...), m.shownTo...)
+	}
+	for _, e := range r.Edits {
+		versions = append(versions, e.From, e.To)
+	}
+	return text.CommitShortener(text.ReviewedCommit, versions...)
+}
+
 // WriteMarkdown writes the result as the text of a pull request. What a reviewer has to weigh comes first, and the
 // edits, which the request's own diff shows too, come last and folded.
 func (r *Result) WriteMarkdown(w io.Writer) error {
-	m := new(markdown)
+	m, shorten := new(markdown), r.commitShortener()
 	m.line("### %s\n\n%s", strings.TrimSuffix(r.Summary, "."), r.fileCount())
 	section(m, "| Dependency | Version | Roots | Note |\n|---|---|---|---|", r.Moves, func(move Move) {
 		roots := text.Some(move.Roots, maxNames)
-		m.line("| %s | %s | %s | %s |", move.Name, move.describeVersions("→"), roots, move.remark())
+		m.line("| %s | %s | %s | %s |", move.Name, shorten(move.describeVersions("→")), roots, move.remark())
 	})
 	section(m, "**In the way**\n", r.Diagnostics, func(d Diagnostic) {
 		m.line("- %s", d.Reason)
@@ -82,7 +94,7 @@ func (r *Result) WriteMarkdown(w io.Writer) error {
 	if len(r.Edits) > 0 {
 		head := "<details><summary>" + text.Count(len(r.Edits), "edit") + "</summary>\n"
 		section(m, head, r.groupedEdits(), func(alike []Edit) {
-			m.line("- %s in %s", alike[0].describe("→"), describePlaces(alike))
+			m.line("- %s in %s", shorten(alike[0].describe("→")), describePlaces(alike))
 		})
 		m.line("\n</details>")
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
@@ -89,9 +90,14 @@ func sortedVersions(names []string) []string {
 // those that follow from them.
 func mergeMoves(moves []Move) []Move {
 	inOneRoot := func(m Move) string { return fmt.Sprint(m.Name, m.From, m.To, m.Roots, m.Reason == "") }
-	moves = merge(moves, inOneRoot, func(*Move, Move) {}) // of several calls, one's reason will do
+	joinShown := func(first *Move, other Move) {
+		first.shownFrom = text.Union(first.shownFrom, other.shownFrom)
+		first.shownTo = text.Union(first.shownTo, other.shownTo)
+	}
+	moves = merge(moves, inOneRoot, joinShown) // of several calls, one's reason will do
 	key := func(m Move) string { return fmt.Sprintf("%s %s %q %q %t", m.Kind, m.Name, m.To, m.Reason, m.Downgrade) }
 	moves = merge(moves, key, func(first *Move, other Move) {
+		joinShown(first, other)
 		first.From = append(first.From, other.From...)
 		first.Majors = append(first.Majors, other.Majors...)
 		first.leavesMajor = first.leavesMajor || other.leavesMajor
@@ -99,6 +105,11 @@ func mergeMoves(moves []Move) []Move {
 	})
 	for i, m := range moves {
 		moves[i].From = sortedVersions(m.From)
+		slices.SortStableFunc(m.shownFrom, func(a, b string) int {
+			a, _, _ = strings.Cut(a, " (")
+			b, _, _ = strings.Cut(b, " (")
+			return source.CompareTags(a, b)
+		})
 		moves[i].Roots = text.Distinct(m.Roots)
 		moves[i].Majors = slices.Compact(slices.Sorted(slices.Values(m.Majors)))
 	}

@@ -41,6 +41,8 @@ type Move struct {
 	Roots     []string        `json:"roots"`
 
 	leavesMajor bool // also within 0.x, where there is no number for Majors
+	// From and To as a person sees them, with each commit and its tag. One release may be reached by both.
+	shownFrom, shownTo []string
 }
 
 // Edit is one string that was replaced or added.

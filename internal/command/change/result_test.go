@@ -84,7 +84,7 @@ Stopped. No file was changed.
 func TestMarkdownEscapesWhatTheUserWrote(t *testing.T) {
 	result := &Result{
 		Status: Changed, Summary: "Moved.", Files: []string{"a", "b"},
-		Moves: []Move{{Name: "a|b", From: []string{"1"}, To: "2", Roots: []string{"dev"}}},
+		Moves: []Move{{Name: "a|b", To: "2", shownFrom: []string{"1"}, shownTo: []string{"2"}, Roots: []string{"dev"}}},
 		Edits: []Edit{{File: "a", Line: 3, To: "2"}, {File: "b", Line: 4, To: "2", WidenedFor: []string{"prod"}}},
 	}
 	const want = `### Moved
@@ -115,17 +115,6 @@ func TestMajorsBetween(t *testing.T) {
 		got := majorsBetween(constraint.Version{Major: c.from}, constraint.Version{Major: c.to})
 		if !slices.Equal(got, c.want) {
 			t.Errorf("%d to %d: got %v", c.from, c.to, got)
-		}
-	}
-}
-
-func TestShortenCommit(t *testing.T) {
-	commit := strings.Repeat("0123abcd", 5)
-	for text, want := range map[string]string{
-		commit: "0123abcd0123", "ref=" + commit: "ref=0123abcd0123", "v" + commit: "v" + commit, "1.2.3": "1.2.3",
-	} {
-		if got := shortenCommit(text); got != want {
-			t.Errorf("%s: got %s", text, got)
 		}
 	}
 }

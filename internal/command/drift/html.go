@@ -72,7 +72,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		Gaps:     r.folding().gaps(r.NotSeen),
 	}
 	g.MachineTable, _ = r.folding().machineTable(r.Machines, len(r.Machines))
-	g.Sections, g.MoreSections = r.sections()
+	g.Sections, g.MoreSections = r.sections(false)
 	page := render.WebPage{Title: "Drift: lockaudit", Style: pageStyle, Script: pageScript, Body: body}
 	return render.HTML(w, page, g)
 }

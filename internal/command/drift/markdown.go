@@ -20,7 +20,7 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 	doc.table(machines)
 	doc.block("", more)
 
-	sections, more := r.sections()
+	sections, more := r.sections(false)
 	for _, s := range sections {
 		doc.block("### ", s.Heading)
 		doc.block("**Cause:** ", s.Cause)

@@ -20,14 +20,33 @@ const (
 type matrix struct {
 	machines []*Machine
 	fold     folding
+	onScreen bool
 }
 
 // table lays out the differences of one cause. Roots in which every machine has the same values share a row.
 func (x matrix) table(ds []Difference) (table []screen.Row, more string) {
-	header, valueRows := screen.Cells(labels(x.machines)...), x.byMachine
-	if len(x.machines) > columnsShown {
-		header, valueRows = screen.Cells("VALUE", "ON"), x.byValue
+	if len(x.machines) <= columnsShown {
+		table, more = x.tableWith(ds, screen.Cells(labels(x.machines)...), x.byMachine)
+		if !x.onScreen || !x.isCrowded(table) {
+			return table, more
+		}
 	}
+	return x.tableWith(ds, screen.Cells("VALUE", "ON"), x.byValue)
+}
+
+// isCrowded reports whether a table is too wide for the screen, with more than half of that taken by its machines.
+func (x matrix) isCrowded(table []screen.Row) bool {
+	var values []screen.Row
+	for _, row := range table {
+		values = append(values, row[len(row)-len(x.machines):])
+	}
+	return screen.Spare(table) < 0 && screen.Spare(values) < screen.Width/2
+}
+
+// tableWith is [matrix.table] for one arrangement of the values.
+func (x matrix) tableWith(
+	ds []Difference, header screen.Row, valueRows func(Difference) []screen.Row,
+) (table []screen.Row, more string) {
 	table = []screen.Row{append(leadingCells(ds[0], "ROOT", "WHAT", "CALLED AT"), header...)}
 	rows := text.GroupBy(ds, x.rowKey)
 	shown := x.fold.limit(len(rows), rowsShown)

@@ -32,13 +32,14 @@ func (r *Report) causes() [][]Difference {
 	return groups
 }
 
-// sections returns the sections to show, and a sentence that counts the causes that are left out.
-func (r *Report) sections() (sections []section, more string) {
+// sections returns the sections to show, and a sentence that counts the causes that are left out. onScreen says
+// that the width of their tables is limited.
+func (r *Report) sections(onScreen bool) (sections []section, more string) {
 	causes, fold := r.causes(), r.folding()
 	shown := fold.limit(len(causes), sectionsShown)
 	for _, ds := range causes[:shown] {
 		s := section{Heading: string(ds[0].Kind), Cause: ds[0].Cause, Advice: ds[0].advice}
-		s.Table, s.More = matrix{r.Machines, fold}.table(ds)
+		s.Table, s.More = matrix{r.Machines, fold, onScreen}.table(ds)
 		s.Commands, s.MoreCommands = fold.commands(distinct(ds, func(d Difference) string { return d.command }))
 		sections = append(sections, s)
 	}

@@ -12,19 +12,21 @@ func (r *Report) Draw(page *screen.Page) {
 	page.Table(machines)
 	lineIfAny(page, "  ", more)
 
-	sections, more := r.sections()
+	sections, more := r.sections(true)
 	for _, s := range sections {
 		page.Break()
 		s.draw(page)
 	}
 	page.Break()
-	lineIfAny(page, "", more)
-	page.Break()
-	for _, gap := range r.folding().gaps(r.NotSeen) {
-		page.Linef("not seen: %s", gap)
+	if more != "" {
+		page.Wrapf("%s", more)
 	}
 	page.Break()
-	page.Line(r.headline(), screen.Span{Text: " " + r.totals() + r.legend()})
+	for _, gap := range r.folding().gaps(r.NotSeen) {
+		page.Wrapf("not seen: %s", gap)
+	}
+	page.Break()
+	page.Prose(r.headline(), screen.Span{Text: " " + r.totals() + r.legend()})
 }
 
 func (s section) draw(page *screen.Page) {

@@ -10,8 +10,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 )
 
-const rootsPerLine = 3
-
 // lineGroup is one line of output, with all the roots that the line applies to.
 type lineGroup struct {
 	line, remedy string
@@ -49,7 +47,7 @@ func (r *Result) DrawChanges(page *screen.Page) {
 		return l.Changes
 	})
 	edit.DrawChanges(page, changes, func(change *lineGroup) {
-		page.Line(screen.Span{Text: change.line}, r.rootsSuffix(change))
+		page.Wrap("  ", screen.Span{Text: change.line}, r.rootsSuffix(change))
 	})
 	page.Break()
 }
@@ -59,7 +57,7 @@ func (r *Result) rootsSuffix(t *lineGroup) screen.Span {
 	if len(r.Locks) == 1 && slices.Equal(t.roots, []string{"."}) {
 		return screen.Span{}
 	}
-	return screen.Span{Style: screen.Dim, Text: "  (" + text.Some(t.roots, rootsPerLine) + ")"}
+	return edit.InRoots(t.roots)
 }
 
 // Draw says why any lock file was not mended, and ends with a summary.
@@ -76,14 +74,13 @@ func (r *Result) Draw(page *screen.Page) {
 	for _, left := range reasons {
 		page.Line(screen.Span{Style: screen.Red, Text: "not mended"},
 			screen.Span{Style: screen.Bold, Text: ": " + left.line})
-		page.Linef("  %s: %s", text.Plural(len(left.roots), "root"), text.Some(left.roots, 5))
+		page.Wrapf("  %s: %s", text.Plural(len(left.roots), "root"), text.Some(left.roots, 5))
 		page.Linef("  remedy: %s", left.remedy)
 		page.Break()
 	}
 	warnings := r.groupLines(func(l Lock) []string { return l.Warnings })
 	edit.DrawChanges(page, warnings, func(warning *lineGroup) {
-		page.Line(screen.Span{Style: screen.Yellow, Text: "warning"}, screen.Span{Text: ": " + warning.line},
-			r.rootsSuffix(warning))
+		page.Message(screen.Span{Style: screen.Yellow, Text: "warning"}, warning.line, r.rootsSuffix(warning))
 	})
 	page.Break()
 	if r.modulesDiffer {
@@ -94,7 +91,7 @@ func (r *Result) Draw(page *screen.Page) {
 		page.Linef(`          or, if CI runs install-modules, undo this, set modules = "locked", and run fix again`)
 		page.Break()
 	}
-	page.Line(screen.Span{Style: screen.Bold, Text: r.summary()})
+	page.Prose(screen.Span{Style: screen.Bold, Text: r.summary()})
 }
 
 // summary returns the last line of the output, which counts the roots by what became of their lock files.

@@ -125,10 +125,10 @@ func (l Log) Draw(page *screen.Page) {
 		page.Break()
 		page.Line(label, screen.Span{Style: screen.Bold, Text: ": " + d.Reason})
 		if d.Location.File != "" {
-			page.Linef("  %s", d.Location)
+			page.Wrapf("  %s", d.Location)
 		}
 		if len(d.Roots) > 0 {
-			page.Linef("  %s: %s", text.Plural(len(d.Roots), "root"), text.Some(d.Roots, 5))
+			page.Wrapf("  %s: %s", text.Plural(len(d.Roots), "root"), text.Some(d.Roots, 5))
 		}
 		page.Linef("  remedy: %s", d.Remedy)
 	}

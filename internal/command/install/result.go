@@ -10,7 +10,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 	"github.com/lockaudit/lockaudit/lockfile"
-	"github.com/lockaudit/lockaudit/modules"
 )
 
 // The further statuses of a root and of a module.
@@ -74,8 +73,10 @@ func (j *job) result() Root {
 	for _, p := range j.layout.Packages {
 		pkg := p.Call.Target.Package
 		m := Module{p.Key, p.Call.Source.String(), pkg.Version, pkg.Commit, statusOf[j.written[p.Key]], pkg.Name}
-		if pin, _ := p.Call.Pin(); pkg.Version == "" && pkg.Commit != "" && pin != modules.Commit {
-			m.name += fmt.Sprintf(" at %.12s", pkg.Commit)
+		if commit, tag := p.Call.Commit(); commit != "" {
+			m.name = strings.Replace(m.name, "@"+commit, "@"+text.Tagged(commit, tag), 1)
+		} else if pkg.Version == "" && pkg.Commit != "" {
+			m.name += " at " + pkg.Commit
 		}
 		root.Modules = append(root.Modules, m)
 	}
@@ -86,23 +87,24 @@ func (j *job) result() Root {
 func (r *Result) Draw(page *screen.Page) {
 	type use struct{ name, root string }
 	var uses []use
+	var names []string
 	for _, root := range r.Roots {
 		for _, m := range root.Modules {
 			if m.Status == Installed {
-				uses = append(uses, use{m.name, root.Path})
+				uses, names = append(uses, use{m.name, root.Path}), append(names, m.name)
 			}
 		}
 	}
+	shorten := text.CommitShortener(text.ShortCommit, text.Distinct(names)...)
 	edit.DrawChanges(page, text.GroupBy(uses, func(u use) string { return u.name }), func(alike []use) {
 		var roots []string
 		for _, u := range alike {
 			roots = append(roots, u.root)
 		}
-		page.Line(screen.Span{Text: "installed " + alike[0].name},
-			screen.Span{Style: screen.Dim, Text: "  (" + text.Some(text.Distinct(roots), 3) + ")"})
+		page.Wrap("  ", screen.Span{Text: "installed " + shorten(alike[0].name)}, edit.InRoots(text.Distinct(roots)))
 	})
 	r.Diagnostics.Draw(page)
-	page.Line(screen.Span{Style: screen.Bold, Text: r.summary()})
+	page.Prose(screen.Span{Style: screen.Bold, Text: r.summary()})
 	switch {
 	case slices.ContainsFunc(r.Roots, func(root Root) bool { return !root.Locked && len(root.Modules) > 0 }):
 		page.Next("lockaudit lock-modules", "with no module lock, another machine may get other modules")

@@ -56,7 +56,7 @@ func changesIn(t *testing.T, edits []safewrite.Edit) (changes []string) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		changes = append(changes, changesBetween(before, after)...)
+		changes = append(changes, changesBetween(before, after, resolvedTo)...)
 	}
 	return changes
 }

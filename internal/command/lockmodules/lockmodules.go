@@ -40,12 +40,14 @@ func NewPlan(ctx context.Context, g *gather.Gatherer) (*Plan, error) {
 	p := &Plan{result: Result{Skipped: skippedCalls(roots)}}
 	locks, users := byModuleLock(g, roots)
 	for _, old := range locks {
+		var tags facts.CommitTags
 		lock := new(modules.Lock)
 		for _, r := range users[old] {
 			lock.Record(r.Graph)
+			tags = append(tags, facts.TagsOf(r.Calls)...)
 		}
 		lock.Fill(recordsToKeep(g, old, roots, users[old]))
-		if err := p.add(g, old, lock); err != nil {
+		if err := p.add(g, old, lock, tags); err != nil {
 			return nil, err
 		}
 	}
@@ -72,8 +74,8 @@ func (p *Plan) prove(ctx context.Context, g *gather.Gatherer, roots []*facts.Roo
 		p.result.Skipped = append(p.result.Skipped, Skipped{edit.Refused, o.Message, o.Hint, *at})
 	}
 	p.edits = nil
-	for i := range p.result.Locks {
-		p.result.Locks[i].Written, p.result.Locks[i].Changes = false, nil
+	for i, l := range p.result.Locks {
+		p.result.Locks[i] = Lock{Path: l.Path, Calls: l.Calls}
 	}
 	return nil
 }
@@ -98,11 +100,12 @@ func byModuleLock(
 
 // add notes in the result what is to become of one module lock, and plans an edit if its records change. It starts no
 // file that would have no record. It fails if the file is one that may not be written.
-func (p *Plan) add(g *gather.Gatherer, old *gather.ModuleLock, lock *modules.Lock) error {
+func (p *Plan) add(g *gather.Gatherer, old *gather.ModuleLock, lock *modules.Lock, tags facts.CommitTags) error {
 	l := Lock{
 		Path:    g.Workspace.Show(old.Name),
 		Calls:   len(maps.Collect(lock.All())),
-		Changes: changesBetween(old.Content, lock),
+		Changes: changesBetween(old.Content, lock, resolvedTo),
+		shown:   changesBetween(old.Content, lock, taggedBy(tags)),
 	}
 	if old.Content == nil {
 		l.Written = l.Calls > 0

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/edit"
+	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render/screen"
 	"github.com/lockaudit/lockaudit/modules"
@@ -25,6 +27,8 @@ type Lock struct {
 	Written bool     `json:"written"`
 	Calls   int      `json:"calls"`
 	Changes []string `json:"changes"`
+
+	shown []string // Changes, with the tag of each commit
 }
 
 // Skipped is a reason why some calls have no record.
@@ -46,14 +50,15 @@ const maxReasons = 10
 // Draw lists the changes, and what could not be recorded.
 func (result *Result) Draw(page *screen.Page) {
 	for _, l := range result.Locks {
-		edit.DrawChanges(page, l.Changes, func(change string) { page.Linef("%s", change) })
+		shorten := text.CommitShortener(text.ShortCommit, l.shown...)
+		edit.DrawChanges(page, l.shown, func(change string) { page.Wrapf("%s", shorten(change)) })
 	}
 	shown := map[string]bool{}
 	for _, s := range result.Skipped {
 		if !shown[s.Reason] && len(shown) < maxReasons {
 			page.Break()
 			page.Line(screen.Span{Style: screen.Yellow, Text: "not recorded"}, screen.Span{Text: ": " + s.Reason})
-			page.Linef("  %s", s.Location)
+			page.Wrapf("  %s", s.Location)
 			page.Linef("  remedy: %s", s.Remedy)
 			shown[s.Reason] = true
 		}
@@ -64,7 +69,7 @@ func (result *Result) Draw(page *screen.Page) {
 	}
 	page.Break()
 	for _, l := range result.Locks {
-		page.Line(screen.Span{Style: screen.Bold, Text: l.summary()})
+		page.Prose(screen.Span{Style: screen.Bold, Text: l.summary()})
 	}
 }
 
@@ -79,12 +84,25 @@ func (l Lock) summary() string {
 	return fmt.Sprintf("No remote call was recorded, so %s was not written.", l.Path)
 }
 
+// resolvedTo returns the version of a record, or else the start of its commit or its hash.
+func resolvedTo(p *modules.Package) string {
+	return cmp.Or(p.Version, fmt.Sprintf("%.*s", text.ReviewedCommit, cmp.Or(p.Commit, p.Hash)))
+}
+
+// taggedBy returns a [resolvedTo] that gives a commit whole, and with its tag.
+func taggedBy(tags facts.CommitTags) func(*modules.Package) string {
+	return func(p *modules.Package) string {
+		if p.Version != "" || p.Commit == "" {
+			return resolvedTo(p)
+		}
+		origin, _, _ := strings.Cut(p.Name, "?")
+		return text.Tagged(p.Commit, tags.Of(origin, p.Commit))
+	}
+}
+
 // changesBetween returns a line for each record that is new, changed or dropped. old is nil if there was
 // no module lock.
-func changesBetween(old, lock *modules.Lock) []string {
-	resolved := func(p *modules.Package) string {
-		return cmp.Or(p.Version, fmt.Sprintf("%.12s", cmp.Or(p.Commit, p.Hash)))
-	}
+func changesBetween(old, lock *modules.Lock, resolved func(*modules.Package) string) []string {
 	var changes []string
 	gone := maps.Collect(old.All())
 	for call, now := range lock.All() {

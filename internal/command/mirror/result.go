@@ -125,17 +125,16 @@ func (r *Result) Draw(page *screen.Page) {
 	for _, p := range r.Packages {
 		if verb := verbs[p.Status]; verb != "" {
 			lines = append(lines, screen.Row{
-				{Text: fmt.Sprintf("%s %s for %s", verb, p.name, p.Platform)},
-				{Style: screen.Dim, Text: "  (" + text.Some(p.Roots, 3) + ")"},
+				{Text: fmt.Sprintf("%s %s for %s", verb, p.name, p.Platform)}, edit.InRoots(p.Roots),
 			})
 		}
 	}
-	edit.DrawChanges(page, lines, func(line screen.Row) { page.Line(line...) })
+	edit.DrawChanges(page, lines, func(line screen.Row) { page.Wrap("  ", line...) })
 	edit.DrawChanges(page, r.Removed, func(gone Release) {
-		page.Linef("%s %s, which no lock file has", removed, gone.name)
+		page.Wrapf("%s %s, which no lock file has", removed, gone.name)
 	})
 	r.Diagnostics.Draw(page)
-	page.Line(screen.Span{Style: screen.Bold, Text: r.summary()})
+	page.Prose(screen.Span{Style: screen.Bold, Text: r.summary()})
 	if r.next != "" {
 		page.Next(r.next, "in each root")
 	}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
@@ -16,7 +14,6 @@ import (
 const (
 	maxRows  = 30
 	maxNotes = 4
-	maxWidth = 120
 )
 
 // ShowAll makes [Result.Draw] show every row and every note.
@@ -43,52 +40,30 @@ func (r *Result) Draw(page *screen.Page) {
 				newest = screen.Span{Style: screen.Yellow, Text: d.Newest + " (major)"}
 			}
 			rows = append(rows, screen.Row{
-				name, {Text: versionSpan(s.Current)}, {Text: cmp.Or(s.allowed, "-")}, {Text: s.Newest}, newest,
+				name, {Text: versionSpan(s.shown)}, {Text: cmp.Or(s.allowed, "-")}, {Text: s.Newest}, newest,
 				{Text: fmt.Sprint(len(s.Roots))},
 			})
 		}
 	}
 	if len(rows) > 1 {
-		drawTable(page, rows)
+		page.Table(rows)
 	}
 	page.Break()
 	for _, line := range shown(r, r.PassedOver, maxNotes) {
 		page.Line(screen.Span{Style: screen.Cyan, Text: "passed over"}, screen.Span{Text: ": " + line})
 	}
 	for _, d := range shown(r, r.Deprecated, maxNotes) {
-		page.Line(screen.Span{Style: screen.Yellow, Text: "deprecated"}, screen.Span{Text: ": " + d.Notice},
+		page.Message(screen.Span{Style: screen.Yellow, Text: "deprecated"}, d.Notice,
 			screen.Span{Style: screen.Dim, Text: " (" + text.Some(d.Roots, 3) + ")"})
 	}
 	for _, u := range shown(r, r.Unchecked, maxNotes) {
-		page.Line(screen.Span{Style: screen.Yellow, Text: "not checked"}, screen.Span{Text: ": " + u.Reason},
+		page.Message(screen.Span{Style: screen.Yellow, Text: "not checked"}, u.Reason,
 			screen.Span{Style: screen.Dim, Text: " (" + text.Some(u.Roots, 3) + ")"})
 		page.Linef("  remedy: %s", u.Remedy)
 	}
 	page.Break()
-	page.Line(screen.Span{Style: screen.Bold, Text: r.summary()})
+	page.Prose(screen.Span{Style: screen.Bold, Text: r.summary()})
 	r.drawCommands(page)
-}
-
-// drawTable draws the rows. Where they are too wide, the name of each dependency stands on a line above its versions.
-func drawTable(page *screen.Page, rows []screen.Row) {
-	trial := new(screen.Page)
-	trial.Table(rows)
-	isTooWide := func(line string) bool { return utf8.RuneCountInString(line) > maxWidth }
-	if !slices.ContainsFunc(strings.Split(trial.String(), "\n"), isTooWide) {
-		page.Table(rows)
-		return
-	}
-	var versions []screen.Row
-	for i, row := range rows[1:] {
-		if row[0].Text != "" {
-			page.Line(screen.Span{Style: screen.Bold, Text: row[0].Text})
-			versions = []screen.Row{rows[0][1:]}
-		}
-		versions = append(versions, row[1:])
-		if next := i + 2; next == len(rows) || rows[next][0].Text != "" {
-			page.Table(versions)
-		}
-	}
 }
 
 // drawCommands names the command for all that is behind within its major, and one for what that leaves.

@@ -68,8 +68,9 @@ type Series struct {
 	Newest  string   `json:"newest"`  // in that major
 	Roots   []string `json:"roots"`
 
-	allowed string // as in [Dependency], for these roots
-	behind  bool   // some root lacks the newest of this major
+	shown   []string // Current, with the commit of each call that is on one
+	allowed string   // as in [Dependency], for these roots
+	behind  bool     // some root lacks the newest of this major
 }
 
 // Find returns the dependencies that have newer releases, in the roots of some gatherers that are online.
@@ -217,16 +218,25 @@ func seriesOf(statuses []useStatus) (all []Series) {
 		var current, newest []dependency.Release
 		for _, s := range alike {
 			if s.Current != nil {
-				current = append(current, *s.Current)
+				current, series.shown = append(current, *s.Current), append(series.shown, s.Shown(s.Current.Name))
 			}
 			newest, series.Roots = append(newest, *s.inMajor), append(series.Roots, s.Root.Path())
 			series.behind = series.behind || !s.IsOnDate() && s.at().Version != s.inMajor.Version
 		}
 		series.Current, series.Roots = dependency.SortedNames(current), text.Distinct(series.Roots)
+		series.shown = firstOfEach(series.shown)
 		series.Newest = slices.MaxFunc(newest, dependency.Compare).Name
 		all = append(all, series)
 	}
 	return all
+}
+
+// firstOfEach leaves out the repeats of a list, and keeps its order.
+func firstOfEach(versions []string) (distinct []string) {
+	for _, same := range text.GroupBy(versions, func(v string) string { return v }) {
+		distinct = append(distinct, same[0])
+	}
+	return distinct
 }
 
 // rootsBehind returns the root of each use that is behind.

@@ -67,9 +67,13 @@ func (a *attempt) edit(ctx context.Context) error {
 func (e *editor) editCall(ctx context.Context, v *dependency.Variable, c solver.Choice) {
 	to, selector := c.Release, v.SelectorFor(ctx, c.Release)
 	target := proof.Target{Selector: selector, Release: cmp.Or(to.Commit, to.Name), Name: to.Name}
+	shown := to.Name
+	if selector == to.Commit {
+		shown = text.Tagged(to.Commit, to.Name)
+	}
 	for _, u := range v.Uses {
 		e.Plan.ExpectCall(u.Root, u.Call, target)
-		e.Log.Moved(u, v.Current.Name, to.Name, e.problem.Reason(c))
+		e.Log.MovedAs(u, v.Current.Name, to.Name, shown, e.problem.Reason(c))
 		for _, name := range e.job.catalog.InputsAtRisk(ctx, u, to) {
 			e.Log.Warn(u.Root, "the module's variable "+name+" is gone, and the unit's inputs may still set it")
 		}

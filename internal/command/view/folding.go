@@ -31,6 +31,6 @@ func (f *folding) some(roots []string) string {
 // drawIncomplete names the roots that were not seen in full, if there are any.
 func (f *folding) drawIncomplete(page *screen.Page, roots []string) {
 	if len(roots) > 0 {
-		page.Linef("not seen in full, so there may be more (lockaudit --show gaps says why): %s", f.some(roots))
+		page.Wrapf("not seen in full, so there may be more (lockaudit --show gaps says why): %s", f.some(roots))
 	}
 }

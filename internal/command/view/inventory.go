@@ -37,7 +37,8 @@ type Dependency struct {
 
 // Version is one version of a dependency, with the roots that use it.
 type Version struct {
-	Version string   `json:"version"` // a version, a ref or a range; it may be empty
+	Version string   `json:"version"`       // a version, a ref or a range; it may be empty
+	Tag     string   `json:"tag,omitempty"` // of a commit; offline it is only what comments claim
 	Basis   Basis    `json:"basis"`
 	Roots   []string `json:"roots"`
 
@@ -171,7 +172,8 @@ func (t rootIndex) add(name string, c selection, files content, root string) {
 	if len(v.Roots) == 0 || v.Roots[len(v.Roots)-1] != root { // a root may call one module many times
 		v.Roots = append(v.Roots, root)
 	}
-	t[name][c] = Version{c.version, c.basis, v.Roots, v.content.join(files)}
+	files = files.join(v.content)
+	t[name][c] = Version{c.version, files.tag(), c.basis, v.Roots, files}
 }
 
 // dependencies returns the content of the index sorted by name, each with its newest version first.

@@ -13,6 +13,7 @@ type content struct {
 	hashes    []lockfile.Hash // of a lock entry, or of a module's files
 	commits   []string
 	checksums []string // of a module's archive, as ALGORITHM:HEX
+	tags      []string // that its calls give a commit
 }
 
 func providerContent(p *facts.Provider) content {
@@ -44,6 +45,9 @@ func moduleContent(call *modules.Call) (c content) {
 	if pkg.Commit != "" {
 		c.commits = []string{pkg.Commit}
 	}
+	if _, tag := call.Commit(); tag != "" {
+		c.tags = []string{tag}
+	}
 	if pkg.Hash != "" {
 		c.hashes = []lockfile.Hash{lockfile.Hash(pkg.Hash)}
 	}
@@ -56,5 +60,14 @@ func (c content) join(other content) content {
 		text.Union(c.hashes, other.hashes),
 		text.Union(c.commits, other.commits),
 		text.Union(c.checksums, other.checksums),
+		text.Union(c.tags, other.tags),
 	}
+}
+
+// tag returns the tag of a commit, or "" unless its calls agree on one.
+func (c content) tag() string {
+	if len(c.tags) != 1 {
+		return ""
+	}
+	return c.tags[0]
 }

@@ -46,11 +46,11 @@ func (inv *Inventory) Draw(page *screen.Page) {
 	page.Break()
 	inv.drawIncomplete(page, inv.Incomplete)
 	if len(inv.Libraries) > 0 {
-		page.Linef("%s, not listed unless named with --root: %s",
+		page.Wrapf("%s, not listed unless named with --root: %s",
 			text.Plural(len(inv.Libraries), "library"), inv.some(inv.Libraries))
 	}
 	page.Break()
-	page.Linef("%s: %s.", text.Count(len(inv.Roots), "root"), text.Join(counts))
+	page.Wrapf("%s: %s.", text.Count(len(inv.Roots), "root"), text.Join(counts))
 }
 
 // drawCharts draws a bar chart for each dependency that is used at several versions, and first for those with the most.
@@ -59,8 +59,9 @@ func (inv *Inventory) drawCharts(page *screen.Page, noun string, several []Depen
 	shown := inv.limit(len(several), chartsShown)
 	for _, d := range several[:shown] {
 		page.Break()
-		counts := fmt.Sprintf(": %d versions in %s", d.versionCount(), text.Count(d.rootCount(), "root"))
-		page.Line(screen.Row{{Text: noun + " "}, {Style: screen.Bold, Text: inv.title(d)}, {Text: counts}}...)
+		counts := fmt.Sprintf(" %d versions in %s", d.versionCount(), text.Count(d.rootCount(), "root"))
+		title := screen.Span{Style: screen.Bold, Text: " " + inv.title(d) + ":"}
+		page.Wrap("  ", screen.Span{Text: noun}, title, screen.Span{Text: counts})
 		inv.drawBars(page, d)
 	}
 	if rest := several[shown:]; len(rest) > 0 {
@@ -73,6 +74,10 @@ func (inv *Inventory) drawCharts(page *screen.Page, noun string, several []Depen
 // drawBars draws a bar for each version of a dependency. Its length shows how many roots use that version.
 func (inv *Inventory) drawBars(page *screen.Page, d Dependency) {
 	most := len(slices.MaxFunc(d.Versions, func(a, b Version) int { return len(a.Roots) - len(b.Roots) }).Roots)
+	// A commit takes the place of its tag.
+	d.Versions = slices.SortedStableFunc(slices.Values(d.Versions), func(a, b Version) int {
+		return source.CompareTags(cmp.Or(b.Tag, b.Version), cmp.Or(a.Tag, a.Version))
+	})
 	shown := inv.limit(len(d.Versions), versionsShown)
 	var rows []screen.Row
 	for _, v := range d.Versions[:shown] {
@@ -144,7 +149,7 @@ func (v Version) span() screen.Span {
 	case Installed, Recorded, Resolved:
 		return screen.Span{Style: screen.Yellow, Text: v.Version + " (floats)"}
 	default:
-		return screen.Span{Text: v.Version}
+		return screen.Span{Text: text.Tagged(v.Version, v.Tag)}
 	}
 }
 

@@ -2,7 +2,7 @@ package view
 
 import (
 	"cmp"
-	"slices"
+	"fmt"
 
 	"github.com/lockaudit/lockaudit/internal/lang/constraint"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
@@ -47,15 +47,13 @@ func (p *Published) tooOld() TooOld {
 	return *p.TooOld
 }
 
-const versionsPerLine = 10
-
 // draw lists the admitted versions, and says which of them init -upgrade would select.
 func (p *Published) draw(page *screen.Page) {
 	page.Break()
-	page.Linef("It admits %d of the %s of %s. The newest release is %s.",
-		len(p.Admits), text.Count(p.count, "published version"), p.Subject, cmp.Or(p.Newest, "not out yet"))
-	for line := range slices.Chunk(p.Admits, versionsPerLine) {
-		page.Linef("  %s", text.Join(line))
+	page.Prose(screen.Span{Text: fmt.Sprintf("It admits %d of the %s of %s. The newest release is %s.",
+		len(p.Admits), text.Count(p.count, "published version"), p.Subject, cmp.Or(p.Newest, "not out yet"))})
+	if len(p.Admits) > 0 {
+		page.Wrap("  ", screen.Span{Text: "  " + text.Join(p.Admits)})
 	}
 	if p.Highest != "" {
 		page.Linef("init -upgrade would select %s.", p.Highest)

@@ -33,11 +33,11 @@ func (v Rules) Draw(page *screen.Page) {
 
 func drawRule(page *screen.Page, rule rules.Rule) {
 	summary := " (" + string(rule.Severity) + "): " + rule.Summary + "."
-	page.Line(screen.Span{Style: screen.Bold, Text: rule.Name}, screen.Span{Text: summary})
+	page.Wrap("  ", screen.Span{Style: screen.Bold, Text: rule.Name}, screen.Span{Text: summary})
 	page.Break()
-	page.Linef("%s", rule.Reason)
+	page.Wrap("", screen.Span{Text: rule.Reason})
 	if note := rule.UnderPlainInit(); note != "" {
-		page.Linef("%s", note)
+		page.Wrap("", screen.Span{Text: note})
 	}
 	page.Break()
 	page.Linef("Example:")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/diag"
@@ -53,7 +54,8 @@ type Call struct {
 	Source    string     `json:"source"`
 	Version   string     `json:"version"`
 	Pin       source.Pin `json:"pin"`
-	Installed string     `json:"installed"` // the version, for a registry module
+	Tag       string     `json:"tag,omitempty"` // as in [Version]
+	Installed string     `json:"installed"`     // the version, for a registry module
 	// An index into the graph's modules; absent if the called module was not seen.
 	Module *int `json:"module,omitempty"`
 
@@ -98,6 +100,7 @@ func moduleNode(r *facts.Root, m *modules.Module, index map[*modules.Module]*int
 	for _, c := range m.Calls {
 		call := Call{Name: c.Name, Source: c.Source.String(), Version: c.Version.Text, Module: index[c.Target]}
 		call.Pin, _ = c.Pin()
+		_, call.Tag = c.Commit()
 		if c.Source.Kind.HasVersions() && c.Target != nil {
 			call.Installed = c.Target.Package.Version
 			call.notInstalled = c.Target.Package.From != modules.Installed
@@ -109,48 +112,109 @@ func moduleNode(r *facts.Root, m *modules.Module, index map[*modules.Module]*int
 
 // Draw prints each graph as a tree. A module that was shown already is marked, and not repeated.
 func (t *Tree) Draw(page *screen.Page) {
+	shorten := text.CommitShortener(text.ShortCommit, t.sources()...)
 	for _, g := range t.Graphs {
 		page.Break()
 		title := screen.Row{{Style: screen.Bold, Text: g.Path}}
 		if g.Library {
 			title = append(title, screen.Span{Style: screen.Dim, Text: "  (library)"})
 		}
-		page.Line(title...)
+		page.Wrap("  ", title...)
 		if g.unread != "" {
 			page.Linef("  not checked: %s", g.unread)
 			continue
 		}
-		g.drawModule(page, 0, "", map[int]bool{0: true})
+		d := treeDrawing{Graph: g, page: page, shorten: shorten, shown: map[int]bool{0: true}}
+		d.drawModule(0, "")
+		for len(d.deferred) > 0 {
+			next := d.deferred[0]
+			d.deferred = d.deferred[1:]
+			page.Break()
+			page.Wrap("  ", screen.Span{Style: screen.Bold, Text: g.Modules[next].Path},
+				screen.Span{Style: screen.Dim, Text: "  (continued)"})
+			d.drawModule(next, "")
+		}
 	}
 }
 
-// drawModule draws the requirements and calls of the module at an index, and below each call the module that it calls.
-// shown holds the indexes of the modules that are drawn already.
-func (g Graph) drawModule(page *screen.Page, index int, indent string, shown map[int]bool) {
-	m := g.Modules[index]
-	stem := indent + "│ "
-	if len(m.Calls) == 0 {
-		stem = indent + "  "
+// sources returns the source of every call that is on a commit.
+func (t *Tree) sources() (sources []string) {
+	for _, g := range t.Graphs {
+		for _, m := range g.Modules {
+			for _, call := range m.Calls {
+				if call.Pin == source.Commit {
+					sources = append(sources, call.Source)
+				}
+			}
+		}
 	}
+	return sources
+}
+
+// deepestIndent is where a tree breaks off, to go on from the left again.
+const deepestIndent = screen.Width / 2
+
+// treeDrawing is the state of drawing one graph. It names modules by their indexes.
+type treeDrawing struct {
+	Graph
+	page     *screen.Page
+	shorten  func(source string) string
+	shown    map[int]bool
+	deferred []int // those that lie too deep to be drawn in their place
+}
+
+// stem returns what stands before the lines between a module's call and its own calls.
+func (m Module) stem() string {
+	if len(m.Calls) == 0 {
+		return "  "
+	}
+	return "│ "
+}
+
+// drawModule draws the requirements and calls of a module, and below each call the module that it calls.
+func (d *treeDrawing) drawModule(index int, indent string) {
+	m := d.Modules[index]
+	stem := indent + m.stem()
 	if len(m.needs) > 0 {
-		page.Line(screen.Span{Text: stem}, screen.Span{Style: screen.Dim, Text: "needs " + strings.Join(m.needs, "; ")})
+		line := screen.Row{{Text: stem}, {Style: screen.Dim, Text: "needs"}}
+		for need := range strings.SplitAfterSeq(" "+strings.Join(m.needs, "; "), ";") {
+			line = append(line, screen.Span{Style: screen.Dim, Text: need})
+		}
+		d.page.Wrap(stem+"      ", line...)
 	}
 	if m.HasErrors {
 		const warning = "has errors, which lockaudit check explains"
-		page.Line(screen.Span{Text: stem}, screen.Span{Style: screen.Red, Text: warning})
+		d.page.Line(screen.Span{Text: stem}, screen.Span{Style: screen.Red, Text: warning})
 	}
 	for i, call := range m.Calls {
-		branch, below := "├── ", "│   "
-		if i == len(m.Calls)-1 {
-			branch, below = "└── ", "    "
-		}
-		repeated := call.Module != nil && shown[*call.Module]
-		page.Line(append(screen.Cells(indent+branch+call.Name), call.details(repeated)...)...)
-		if call.Module != nil && !repeated {
-			shown[*call.Module] = true
-			g.drawModule(page, *call.Module, indent+below, shown)
+		if i < len(m.Calls)-1 {
+			d.drawCall(call, indent+"├── ", indent+"│   ")
+		} else {
+			d.drawCall(call, indent+"└── ", indent+"    ")
 		}
 	}
+}
+
+// drawCall draws a call after its branch, and then the module that it calls, unless that is drawn elsewhere.
+func (d *treeDrawing) drawCall(call Call, branch, below string) {
+	repeated := call.Module != nil && d.shown[*call.Module]
+	isNew := call.Module != nil && !repeated
+	margin := below + "  "
+	if isNew {
+		margin = below + d.Modules[*call.Module].stem()
+	}
+	call.Source = d.shorten(call.Source)
+	d.page.Wrap(margin, append(screen.Cells(branch+call.Name), call.details(repeated)...)...)
+	if !isNew {
+		return
+	}
+	d.shown[*call.Module] = true
+	if utf8.RuneCountInString(below) < deepestIndent {
+		d.drawModule(*call.Module, below)
+		return
+	}
+	d.deferred = append(d.deferred, *call.Module)
+	d.page.Line(screen.Span{Text: below}, screen.Span{Style: screen.Dim, Text: "continued below"})
 }
 
 // details returns what follows a call's name in the tree: its source and version, and remarks in brackets. repeated
@@ -158,7 +222,9 @@ func (g Graph) drawModule(page *screen.Page, index int, indent string, shown map
 func (c Call) details(repeated bool) screen.Row {
 	var remarks []string
 	style := screen.Dim
-	if c.Pin != "" {
+	if c.Tag != "" {
+		remarks = append(remarks, "commit of "+c.Tag)
+	} else if c.Pin != "" {
 		remarks = append(remarks, string(c.Pin))
 	}
 	switch {

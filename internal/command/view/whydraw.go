@@ -110,20 +110,59 @@ func (g caseGroup) draw(page *screen.Page, unfolded bool) {
 		limit = len(roots)
 	}
 	page.Break()
-	page.Line(screen.Span{Style: screen.Bold, Text: g[0].title}, screen.Span{Text: " in " + text.Some(roots, limit)})
-	page.Table(g.rows(unfolded))
+	page.Wrap("  ", screen.Span{Style: screen.Bold, Text: g[0].title},
+		screen.Span{Text: " in " + text.Some(roots, limit)})
+	g.diagram(unfolded).draw(page)
 	if old := g[0].Published.tooOld(); old.Version != "" {
 		at := strings.TrimSuffix(old.Location.String(), ":0") // a folder has no line
-		page.Linef("  %s is admitted, and cannot read %s: %s.", old.Version, at, old.Reason)
+		page.Wrapf("  %s is admitted, and cannot read %s: %s.", old.Version, at, old.Reason)
 	}
 	if !g[0].Whole {
 		page.Linef("  Part of the graph was not seen, so there may be more constraints.")
 	}
 }
 
-// rows returns the rows of the diagram: the axis, the constraints, their intersection, the versions in use, and the
-// published versions if those were looked up.
-func (g caseGroup) rows(unfolded bool) []screen.Row {
+// diagram is rows with these columns: a place or a label, a constraint or a version, the drawing, and a remark.
+type diagram struct {
+	axis        []screen.Row
+	constraints []screen.Row
+	outcome     []screen.Row // their intersection, the versions in use, and the published ones if those were looked up
+}
+
+// roomForRemarks is enough for most of them, so that only a few are set apart.
+const roomForRemarks = 27
+
+// draw writes the diagram. If it is far too wide, the places and their remarks go below it as numbered notes, so that
+// the bars stay next to each other.
+func (d diagram) draw(page *screen.Page) {
+	rows := slices.Concat(d.axis, d.constraints, d.outcome)
+	var unremarked []screen.Row
+	for _, row := range rows {
+		unremarked = append(unremarked, row[:min(len(row), 3)])
+	}
+	if screen.Spare(rows) >= 0 || screen.Spare(unremarked) >= roomForRemarks {
+		page.Table(rows)
+		return
+	}
+	for i, row := range d.constraints {
+		rows[len(d.axis)+i] = screen.Row{{Text: fmt.Sprintf("[%d]", i+1)}, row[1], row[2]}
+	}
+	page.Table(rows)
+	page.Break()
+	for i, row := range d.constraints {
+		place, remark := fmt.Sprintf("  [%d] %s", i+1, row[0].Text), row[3]
+		remark.Text = strings.TrimRight("  "+remark.Text, " ")
+		page.Wrap("        ", screen.Span{Text: place}, remark)
+	}
+}
+
+// drawing returns a cell of the column that has the axis.
+func drawing(style screen.Style, line string) screen.Span {
+	return screen.Span{Style: style, Text: line, Rigid: true}
+}
+
+// diagram returns the diagram of the group.
+func (g caseGroup) diagram(unfolded bool) diagram {
 	first, inUse := g[0], g.byVersion()
 	more := 0
 	if !unfolded && len(inUse) > marksShown+1 {
@@ -135,34 +174,33 @@ func (g caseGroup) rows(unfolded bool) []screen.Row {
 		marks = append(marks, same[0].inUse)
 	}
 	axis := newAxis(first.ranges, marks...)
-	var rows []screen.Row
-	if len(axis.ticks) > 0 {
-		rows = append(rows, screen.Cells("", "", axis.labels(), ""))
+	d := diagram{constraints: g.constraintRows(axis, unfolded)}
+	for _, line := range axis.labels() {
+		d.axis = append(d.axis, screen.Row{{}, {}, drawing(screen.Plain, line)})
 	}
 	left := screen.Row{
 		{Text: "left"},
 		{Style: screen.Bold, Text: first.Range},
-		{Style: screen.Bold, Text: axis.bar(first.intersection)},
+		drawing(screen.Bold, axis.bar(first.intersection)),
 	}
 	if first.intersection.Empty() {
 		left[1].Style = screen.Red
 	}
-	rows = append(rows, g.constraintRows(axis, unfolded)...)
-	rows = append(rows, left)
+	d.outcome = append(d.outcome, left)
 	for _, same := range inUse {
 		row := same[0].markRow(axis)
 		if len(inUse) > 1 {
 			row[3] = screen.Span{Style: screen.Dim, Text: "in " + same.shortRoots()}
 		}
-		rows = append(rows, row)
+		d.outcome = append(d.outcome, row)
 	}
 	if more > 0 {
-		rows = append(rows, screen.Cells("", fmt.Sprintf("and %d more", more)))
+		d.outcome = append(d.outcome, screen.Cells("", fmt.Sprintf("and %d more", more)))
 	}
 	if first.Published != nil {
-		rows = append(rows, first.Published.rows(first.ofEngine)...)
+		d.outcome = append(d.outcome, first.Published.rows(first.ofEngine)...)
 	}
-	return rows
+	return d
 }
 
 // byVersion groups the cases by their version in use: those that are excluded first, and then from the oldest.
@@ -206,8 +244,12 @@ func (g caseGroup) constraintRows(axis axis, unfolded bool) (rows []screen.Row) 
 		if len(same) > 1 {
 			remarks = append(remarks, "and "+text.Count(len(same)-1, "more line"))
 		}
-		row := screen.Cells(same[0].Location.String(), label(same[0].Evidence), axis.bar(same[0].admits))
-		rows = append(rows, append(row, screen.Span{Style: screen.Dim, Text: strings.Join(remarks, ", ")}))
+		rows = append(rows, screen.Row{
+			{Text: same[0].Location.String()},
+			{Text: label(same[0].Evidence)},
+			drawing(screen.Plain, axis.bar(same[0].admits)),
+			{Style: screen.Dim, Text: strings.Join(remarks, ", ")},
+		})
 	}
 	return rows
 }
@@ -221,10 +263,10 @@ func (c *Case) markRow(axis axis) screen.Row {
 	if c.inUse == nil {
 		return screen.Cells(label, absent, "", "")
 	}
-	style, mark := screen.Green, axis.mark(*c.inUse)
+	style := screen.Green
 	if !c.Admitted {
 		style = screen.Red
-		mark += " excluded"
 	}
-	return screen.Row{{Text: label}, {Style: style, Text: c.Version}, {Style: style, Text: mark}, {}}
+	mark := drawing(style, axis.mark(*c.inUse, c.Admitted))
+	return screen.Row{{Text: label}, {Style: style, Text: c.Version}, mark, {}}
 }

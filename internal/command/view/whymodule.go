@@ -33,8 +33,9 @@ type ModuleCall struct {
 // CallSite is a module block as one root reaches it.
 type CallSite struct {
 	Source     string          `json:"source"`
-	Constraint string          `json:"constraint"` // the version argument, if there is one
-	Version    string          `json:"version"`    // as in [Version]
+	Constraint string          `json:"constraint"`    // the version argument, if there is one
+	Version    string          `json:"version"`       // as in [Version]
+	Tag        string          `json:"tag,omitempty"` // likewise
 	Basis      Basis           `json:"basis"`
 	Call       string          `json:"call"`     // a shortest chain of calls from the root, which ends with this one
 	Location   report.Location `json:"location"` // SOURCE@VERSION/path inside a downloaded module
@@ -94,6 +95,7 @@ func callSiteOf(u dependency.Use) CallSite {
 		Call:       strings.TrimPrefix(site.Via+"."+u.Call.Name, "."),
 		Location:   site.At,
 	}
+	_, call.Tag = u.Call.Commit()
 	if site.Downloaded() {
 		call.BroughtInAt = site.Own
 	}
@@ -115,16 +117,10 @@ func (m *ModuleCalls) Draw(page *screen.Page) {
 	if len(libraries) > 0 {
 		users += " and " + text.Count(len(text.Distinct(libraries)), "library")
 	}
-	page.Line(screen.Span{Text: "module "}, screen.Span{Style: screen.Bold, Text: m.Subject},
+	page.Wrap("  ", screen.Span{Text: "module"}, screen.Span{Style: screen.Bold, Text: " " + m.Subject},
 		screen.Span{Text: " in " + users})
 	shown := m.limit(len(m.Calls), callsShown)
-	rows := []screen.Row{screen.Cells("VERSION", "ROOT", "CALL", "AT")}
-	for _, c := range m.Calls[:shown] {
-		rows = append(rows, screen.Row{
-			c.versionSpan(), {Text: m.some(slices.Concat(c.Roots, c.Libraries))}, {Text: c.Call}, {Text: c.place()},
-		})
-	}
-	page.Table(rows)
+	m.drawTable(page, slices.SortedStableFunc(slices.Values(m.Calls), byTag)[:shown])
 	if rest := len(m.Calls) - shown; rest > 0 {
 		page.Linef("  and %s (--show all, or name a root)", text.Count(rest, "more call"))
 	}
@@ -132,9 +128,38 @@ func (m *ModuleCalls) Draw(page *screen.Page) {
 	m.drawIncomplete(page, m.Incomplete)
 }
 
+// drawTable gives each call one row. If that is too wide, the places of each call go below it.
+func (m *ModuleCalls) drawTable(page *screen.Page, calls []ModuleCall) {
+	wide := []screen.Row{screen.Cells("VERSION", "ROOT", "CALL", "AT")}
+	tall := []screen.Row{screen.Cells("VERSION", "ROOT", "CALL")}
+	for _, c := range calls {
+		row := screen.Row{c.versionSpan(), {Text: m.some(slices.Concat(c.Roots, c.Libraries))}, {Text: c.Call}}
+		places := []string{c.Location.String()}
+		if c.BroughtInAt.File != "" {
+			places = append(places, "from "+c.BroughtInAt.String()) // the line that the user can edit
+		}
+		wide = append(wide, slices.Concat(row, screen.Cells(text.Join(places))))
+		tall = append(tall, row)
+		for _, place := range places {
+			tall = append(tall, screen.Row{{}, {}, {Style: screen.Dim, Text: "  " + place}})
+		}
+	}
+	if screen.Spare(wide) >= 0 {
+		page.Table(wide)
+	} else {
+		page.Table(tall)
+	}
+}
+
+// byTag orders calls as they are drawn, where a commit takes the place of its tag.
+func byTag(a, b ModuleCall) int {
+	return cmp.Or(cmp.Compare(a.subdir, b.subdir),
+		source.CompareTags(cmp.Or(b.Tag, b.Version), cmp.Or(a.Tag, a.Version)))
+}
+
 // versionSpan returns the version as a cell, after the folder of the package and with the range that has selected it.
 func (c CallSite) versionSpan() screen.Span {
-	span := Version{Version: c.Version, Basis: c.Basis}.span()
+	span := Version{Version: c.Version, Tag: c.Tag, Basis: c.Basis}.span()
 	if c.Basis != Pinned && c.Basis != Floating && c.Constraint != "" {
 		span.Text = c.Version + " (floats in " + c.Constraint + ")"
 	}
@@ -142,12 +167,4 @@ func (c CallSite) versionSpan() screen.Span {
 		span.Text = "//" + c.subdir + " " + span.Text
 	}
 	return span
-}
-
-// place returns the line of the call, and for one in a downloaded module also the line that the user can edit.
-func (c CallSite) place() string {
-	if c.BroughtInAt.File == "" {
-		return c.Location.String()
-	}
-	return c.Location.String() + ", from " + c.BroughtInAt.String()
 }
