@@ -37,7 +37,7 @@ func (c *Call) Tag() string {
 }
 
 // Commit returns the commit that the call names, or "" if it is pinned in another way. The tag is for showing
-// the commit to a person, and may be "". Unless git was asked, it is only what a comment on the call claims.
+// the commit to a person, and may be "". It may be only what a comment on the call claims, as after a tag has moved.
 func (c *Call) Commit() (commit, tag string) {
 	pin, commit := c.Pin()
 	switch {

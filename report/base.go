@@ -31,7 +31,7 @@ type ModuleChange struct {
 	Summary string   `json:"summary"`
 	Roots   []string `json:"roots"`
 
-	// The tags of From and To, where those are commits. Offline they are only what comments claim.
+	// The tags of From and To, where those are commits. They may be only what comments claim.
 	FromTag string `json:"from_tag,omitempty"`
 	ToTag   string `json:"to_tag,omitempty"`
 }

@@ -49,8 +49,9 @@ func RootCommand() *cobra.Command {
 	root := checkCommand()
 	root.Use = "lockaudit [PATH...]"
 	root.Short = "Check, move and install the dependencies of Terraform and OpenTofu"
-	root.Long = `lockaudit checks, moves and installs the providers and modules of Terraform and OpenTofu, in all roots at once.
-A root is a folder where you run init. With no command, lockaudit runs check, and the flags below are that command's.
+	root.Long = `lockaudit checks, moves and installs the providers and modules of Terraform and OpenTofu.
+It works on all roots at once, and a root is a folder where you run init.
+With no command, lockaudit runs check, and the flags below are that command's.
 
 Exit status: 0 all is well, 1 there is a finding or a refusal, 2 could not run, 3 something could not be checked.`
 	root.Example = `  lockaudit                              # will init pass in each root below this folder?

@@ -53,8 +53,9 @@ func TestDocsHaveAPageForEachCommand(t *testing.T) {
 
 func TestDocsListTheCommandsByJob(t *testing.T) {
 	root := cli.RootCommand()
-	page := "# Commands\n\nWith no command, lockaudit runs `check`. " +
-		"`lockaudit completion --help` shows how to set up your shell.\n\n"
+	var page strings.Builder
+	page.WriteString("# Commands\n\nWith no command, lockaudit runs `check`. " +
+		"`lockaudit completion --help` shows how to set up your shell.\n\n")
 	for _, job := range root.Groups() {
 		var links []string
 		for _, cmd := range root.Commands() {
@@ -62,11 +63,11 @@ func TestDocsListTheCommandsByJob(t *testing.T) {
 				links = append(links, fmt.Sprintf("[`%s`](%[1]s.md)", cmd.Name()))
 			}
 		}
-		page += fmt.Sprintf("- **%s:** %s\n", job.Title, strings.Join(links, ", "))
+		fmt.Fprintf(&page, "- **%s:** %s\n", job.Title, strings.Join(links, ", "))
 	}
 	_, common := helpOf(t, "check")
-	page += "\n## Common flags\n\n```text\n" + common + "```\n"
-	cli.CheckDoc(t, commandPages+"README.md", func(string) string { return page })
+	page.WriteString("\n## Common flags\n\n```text\n" + common + "```\n")
+	cli.CheckDoc(t, commandPages+"README.md", func(string) string { return page.String() })
 }
 
 func TestHelpFitsAScreen(t *testing.T) {

@@ -89,7 +89,8 @@ func TestParityWaitsForTheFileBehindAStandIn(t *testing.T) {
 		s.Repo.Write("r/.terraform.lock.hcl", "@lock hashicorp/null 3.2.1\n")
 		s.Repo.Write("ci/providers.tf", "provider \"null\" {}\n")
 		s.Repo.Write(config.Name, `root "r" { generated = { "providers.tf" = "ci/providers.tf" } }`)
-		got, result := parity(s, cli.ExitIncomplete)
+		s.Repo.Write("whole/main.tf", "@backend local\n")
+		got, result := parity(s, cli.ExitClean)
 		if gaps := result.Roots[0].Gaps; got["r"] != "pass unknown" || len(gaps) != 1 || gaps[0].Kind != report.NotRun {
 			t.Errorf("got %q, with %v", got["r"], gaps)
 		}

@@ -39,7 +39,7 @@ func (w worker) observe(ctx context.Context, r *facts.Root, lease *scratch.Lease
 	here := *r
 	here.Platforms = []platform.Platform{platform.Host}
 	predicted := judge.Verdict(&here)
-	if gap := w.whyNotRun(r); gap != nil {
+	if gap := whyNotRun(r, w.opts, w.unwrittenFiles(r)); gap != nil {
 		return undecided(predicted, gap)
 	}
 	o := w.init(ctx, r, predicted, lease)
@@ -67,15 +67,15 @@ func (w worker) init(
 	return w.initRoot(ctx, r, predicted)
 }
 
-// whyNotRun returns the gap of a root in which init is not to be run, and nil for any other root.
-func (w worker) whyNotRun(r *facts.Root) *report.Gap {
-	unwritten := w.unwrittenFiles(r)
+// whyNotRun returns the gap of a root in which init is not to be run, and nil for any other root. unwritten has the
+// files that the root has only as stand-ins.
+func whyNotRun(r *facts.Root, opts Options, unwritten []string) *report.Gap {
 	switch {
-	case !w.opts.runsInit(r.Setup) && r.Kind == facts.TerragruntUnit:
+	case !opts.runsInit(r.Setup) && r.Kind == facts.TerragruntUnit:
 		const reason = "parity runs no Terragrunt unit unasked, " +
 			"since Terragrunt runs the repository's hooks and commands"
 		return newGap(r, report.NotRun, reason, "if you trust the repository, pass --run-terragrunt")
-	case !w.opts.runsInit(r.Setup):
+	case !opts.runsInit(r.Setup):
 		reason := fmt.Sprintf("parity skips %ss, since only %s can assemble one", r.Kind.Noun, r.Kind.Tool)
 		return newGap(r, report.NotRun, reason, r.Command(r.InitInCI()))
 	case slices.ContainsFunc(r.Violations, facts.Violation.ForbidsFetch):

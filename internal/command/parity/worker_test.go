@@ -77,7 +77,7 @@ func TestWhyNotRun(t *testing.T) {
 		r.Kind = test.kind
 		r.Reported = test.reported
 		r.Engine.WhyNoVersion = "it hung"
-		if got := reasonOf(whyNotRun(r, test.opts)); got != test.want {
+		if got := reasonOf(whyNotRun(r, test.opts, nil)); got != test.want {
 			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
 		}
 	}

@@ -38,7 +38,7 @@ type Dependency struct {
 // Version is one version of a dependency, with the roots that use it.
 type Version struct {
 	Version string   `json:"version"`       // a version, a ref or a range; it may be empty
-	Tag     string   `json:"tag,omitempty"` // of a commit; offline it is only what comments claim
+	Tag     string   `json:"tag,omitempty"` // of a commit; it may be only what comments claim
 	Basis   Basis    `json:"basis"`
 	Roots   []string `json:"roots"`
 
