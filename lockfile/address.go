@@ -27,6 +27,14 @@ func (e Engine) Host() string {
 	return "registry.terraform.io"
 }
 
+// Other returns OpenTofu for Terraform, and the reverse.
+func (e Engine) Other() Engine {
+	if e == OpenTofu {
+		return Terraform
+	}
+	return OpenTofu
+}
+
 // Title returns the engine's name as it is written in a sentence.
 func (e Engine) Title() string {
 	if e == OpenTofu {

@@ -17,6 +17,11 @@ import (
 
 // binds reports whether the module lock decides which module a remote call gets.
 func (b *builder) binds(call *Call) bool {
+	return !b.opts.KeepLocked && b.canFetchRecorded(call)
+}
+
+// canFetchRecorded reports whether a remote call could be given exactly the module of a record.
+func (b *builder) canFetchRecorded(call *Call) bool {
 	return b.opts.FetchRecorded != nil && b.opts.Lock != nil && call.Source.IsInstallable() &&
 		!b.policyForbids(call.Source)
 }

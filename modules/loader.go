@@ -120,7 +120,8 @@ type Options struct {
 	FetchRoot func(source, version string) Download
 
 	// FetchRecorded downloads exactly what a record of Lock has. If it is set beside Fetch and Lock, the lock binds:
-	// a call gets its recorded module, and one with no record is a gap.
+	// a call gets its recorded module, and one with no record is a gap. Under KeepLocked it does not bind, and a call
+	// that has only the other engine's record gets that module.
 	FetchRecorded func(source string, record *Package) Download
 
 	// Install builds the graph that [Graph.Layout] is to install in DataDir. It needs Fetch. Where no lock binds, each

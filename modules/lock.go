@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/lockaudit/lockaudit/internal/lang/modlock"
+	"github.com/lockaudit/lockaudit/internal/lang/source"
 	"github.com/lockaudit/lockaudit/internal/workspace/filename"
 	"github.com/lockaudit/lockaudit/lockfile"
 )
@@ -60,6 +61,17 @@ func (l *Lock) Find(engine lockfile.Engine, call *Call) *Package {
 		return nil
 	}
 	return recordedPackage(r.Source, r)
+}
+
+// findForOther returns what a call resolved to for the other engine than the given one, or nil.
+func (l *Lock) findForOther(engine lockfile.Engine, call *Call) *Package {
+	asRead, err := source.Parse(call.Source.Actual().Written(), engine.Other()) // with that engine's default registry
+	if err != nil {
+		return nil
+	}
+	other := *call.WrittenCall
+	other.Source = source.Intern(asRead)
+	return l.Find(engine.Other(), &Call{WrittenCall: &other})
 }
 
 // Keep copies into l the record that a package was read from. It does nothing for nil, or for a

@@ -94,13 +94,17 @@ func (b *builder) fetch(call *Call) Download {
 	switch {
 	case call.AsRoot && b.opts.FetchRoot != nil:
 		return b.opts.FetchRoot(written, call.Version.Text)
-	case !b.binds(call):
-		return b.opts.Fetch(written, call.Version.Text)
+	case b.binds(call):
+		if record := b.opts.Lock.Find(b.release.Engine, call); record != nil {
+			return b.opts.FetchRecorded(written, record)
+		}
+		return Download{}
+	case b.canFetchRecorded(call): // a root that moves to the other engine keeps its modules
+		if record := b.opts.Lock.findForOther(b.release.Engine, call); record != nil {
+			return b.opts.FetchRecorded(written, record)
+		}
 	}
-	if record := b.opts.Lock.Find(b.release.Engine, call); record != nil {
-		return b.opts.FetchRecorded(written, record)
-	}
-	return Download{}
+	return b.opts.Fetch(written, call.Version.Text)
 }
 
 // addDownloadError notes why a call's module was not downloaded.

@@ -134,6 +134,6 @@ func (t table) drawLibraries() {
 		t.page.Break()
 		noun := text.Plural(len(paths), "library")
 		t.page.Wrapf("%s, with no lock file to check: %s", noun, t.opts.listFolders(paths))
-		t.page.Linef("  if one is a root, give it a lock file, or audit it with --root")
+		t.page.Linef("  if one is a root, audit it with --root, or give it role = \"root\" in the config file")
 	}
 }

@@ -52,6 +52,19 @@ func findingsIn(roots []*facts.Root) (all []*finding) {
 	return all
 }
 
+// isFromMovedCall reports whether a conflict comes in through a call that the change under review has given another
+// version or source.
+func (f *finding) isFromMovedCall() bool {
+	before := f.roots[0].Before
+	return before != nil && slices.ContainsFunc(f.conflict, func(member modules.VersionRequirement) bool {
+		now := member.Module.OwnCall()
+		return now != nil && slices.ContainsFunc(before.Calls, func(was facts.Call) bool {
+			isSameCall := was.Name == now.Name && was.Caller.Path() == now.Caller.Path()
+			return isSameCall && (was.Source != now.Source || was.Version.Text != now.Version.Text)
+		})
+	})
+}
+
 // linesOf returns the lines of a conflict, as a key.
 func linesOf(r *facts.Root, conflict modules.VersionRequirements) (lines string) {
 	for _, member := range conflict {

@@ -51,7 +51,8 @@ func WithRemedies(ctx context.Context, g *gather.Gatherer, roots []*facts.Root) 
 }
 
 // remedyFor returns the upgrade that mends a finding, or nil.
-// For a conflict, it would sooner move the downloaded modules than edit a constraint of the user's.
+// For a conflict, it would sooner move the downloaded modules than edit a constraint of the user's, unless that would
+// take back the change under review.
 func (c *Catalog) remedyFor(ctx context.Context, f *finding) *facts.Upgrade {
 	if slices.ContainsFunc(f.roots, func(r *facts.Root) bool { return !r.Whole() }) && f.conflict != nil {
 		return nil // upgrade moves no provider where a part is not seen
@@ -62,6 +63,11 @@ func (c *Catalog) remedyFor(ctx context.Context, f *finding) *facts.Upgrade {
 		return r.upgrade(Target{r.targetOf(f.uses[0]), "VERSION"})
 	case !online:
 		return r.raise(ctx)
+	}
+	if f.isFromMovedCall() {
+		if raised := r.raise(ctx); raised != nil {
+			return raised
+		}
 	}
 	nearest := r.withSharers(ctx).nearestMove(ctx)
 	if f.conflict == nil || nearest != nil && len(nearest.Targets) > 0 {
@@ -177,10 +183,14 @@ func (r remedy) mustBeNamed(c solver.Choice) bool {
 func (r remedy) upgradeFor(ctx context.Context, p *Problem, moves []solver.Choice) *facts.Upgrade {
 	var exact, series []Target
 	var advice []string
+	note := ", the nearest that fits"
 	moving, named := map[Use]bool{}, map[Dependency]bool{}
 	for _, c := range moves {
 		u := p.Variable(c.Variable).Use()
 		moving[u] = true
+		if current := p.Variable(c.Variable).Current; current != nil && Compare(c.Release, *current) < 0 {
+			note = ", the nearest that fits, which is a downgrade"
+		}
 		if !named[u.Dependency] {
 			named[u.Dependency] = true
 			exact = append(exact, Target{r.targetOf(u), c.Release.Name})
@@ -198,7 +208,7 @@ func (r remedy) upgradeFor(ctx context.Context, p *Problem, moves []solver.Choic
 	} else if r.works(ctx, moving, series...) {
 		upgrade = r.upgrade(series...)
 	}
-	upgrade.Advice = strings.Join(advice, " and ") + ", the nearest that fits"
+	upgrade.Advice = strings.Join(advice, " and ") + note
 	return upgrade
 }
 

@@ -84,7 +84,7 @@ func TestFixTakesOverTheOtherEnginesLock(t *testing.T) {
 		s := clitest.NewSiteFor(t, e)
 		s.Registry.Publish("acme/widget", "1.0.0", "2.0.0")
 		s.Repo.WriteRoot("a", "hashicorp/null 3.1.0; acme/widget 1.0.0")
-		s.Expect(cli.ExitClean, "fix", "--engine", string(clitest.OtherEngine(e.Name)),
+		s.Expect(cli.ExitClean, "fix", "--engine", string(e.Name.Other()),
 			"--engine-version=1.11.0", clitest.PlatformFlag(clitest.Windows))
 		s.Repo.WriteRoot("a", "hashicorp/null; acme/widget")
 		s.Fix(cli.ExitClean, clitest.PlatformFlag(platform.Host))

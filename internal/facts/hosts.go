@@ -9,12 +9,7 @@ import (
 )
 
 // OtherEngine returns the engine that the root is not run with.
-func (r *Root) OtherEngine() lockfile.Engine {
-	if r.Engine.Name == lockfile.OpenTofu {
-		return lockfile.Terraform
-	}
-	return lockfile.OpenTofu
-}
+func (r *Root) OtherEngine() lockfile.Engine { return r.Engine.Name.Other() }
 
 // LockedForOtherEngine returns the providers whose lock entries are for the other engine's registry,
 // so that init refuses them.

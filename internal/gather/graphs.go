@@ -110,7 +110,7 @@ func (g *Graphs) options(ctx context.Context, s facts.Setup) modules.Options {
 		}
 		opts.Forbids = func(ref source.Handle) bool { return g.vetter.ForbidsFetch(r, ref) }
 		opts.Install = g.lockUse == LockInstalled
-		if opts.Install || g.lockUse == LockLast && s.LockedModules {
+		if opts.Install || opts.KeepLocked || g.lockUse == LockLast && s.LockedModules {
 			opts.FetchRecorded = g.downloads.fetchRecordedFor(ctx, s)
 		}
 	}

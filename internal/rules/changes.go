@@ -133,6 +133,8 @@ func sizeOf(from, to constraint.Version) (weight, string) {
 		return downgrade, "a downgrade"
 	case to.Major != from.Major:
 		return major, "a major"
+	case !constraint.SameMajor(from, to):
+		return major, "a minor of 0.x"
 	case to.Minor != from.Minor:
 		return minor, "a minor"
 	}

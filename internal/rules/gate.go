@@ -16,6 +16,9 @@ func engineSwitched(r *facts.Root) []Hit {
 	if r.Review.StrayLock {
 		return []Hit{strayLock(r)}
 	}
+	if leavesConfigBehind(r) {
+		return []Hit{configLeftBehind(r)}
+	}
 	if r.Before == nil || r.Engine.Explicit || !r.Lock.Valid() || len(r.Lock.File.Entries) == 0 {
 		return nil
 	}
@@ -57,10 +60,27 @@ func strayLock(r *facts.Root) Hit {
 	return h
 }
 
+// leavesConfigBehind reports whether a change moves both CI and a root's lock file to another engine than the config
+// file names.
+func leavesConfigBehind(r *facts.Root) bool {
+	isLocked := r.Lock.Valid() && len(r.Lock.File.Entries) > 0 && len(r.LockedForOtherEngine()) == 0
+	return r.Engine.Overrules && r.Review.ConfiguredEngine != "" && isLocked && r.Lock.File.Writer == r.Engine.Name
+}
+
+// configLeftBehind returns the hit for such a root. CI's init passes, but once the change is merged every audit fails
+// the root for the wrong engine, and a gate then takes a real break for an old one.
+func configLeftBehind(r *facts.Root) Hit {
+	const message = "CI and the lock file are now on %s, and later audits would fail, since %s"
+	h := wholeLockHit(r, "unnamed "+string(r.Engine.Name))
+	h.Message = fmt.Sprintf(message, r.Engine.Name.Title(), r.Review.ConfiguredEngine)
+	h.Advice, h.Verdict = nameEngine(r.Engine.Name), report.Pass
+	return h
+}
+
 // engineDisagreement finds a change after which the settings name another engine or version than CI runs. Later audits
 // would go by the settings.
 func engineDisagreement(r *facts.Root) []Hit {
-	if r.Review.ConfiguredEngine == "" {
+	if r.Review.ConfiguredEngine == "" || leavesConfigBehind(r) {
 		return nil
 	}
 	judged := r.Engine.Name.Title()
@@ -73,7 +93,7 @@ func engineDisagreement(r *facts.Root) []Hit {
 		At:      at,
 		Related: []report.Evidence{{Location: at}},
 		Cause:   at.String() + r.Review.ConfiguredEngine,
-		Message: fmt.Sprintf("CI runs %s, by this line, and %s; the change was judged for CI's",
+		Message: fmt.Sprintf("the change was judged for %s, which this line gives CI, although %s",
 			judged, r.Review.ConfiguredEngine),
 	}
 	if r.Engine.Overrules { // upgrade moves a version, and never to the other engine
@@ -114,6 +134,9 @@ func lockLeftBehind(r *facts.Root) Hit {
 // BecameUnknown returns the hit for a root that had a verdict before the change, and is now unknown or has no file left
 // that its engine reads. Package judge calls it, since a verdict follows from all the other rules.
 func BecameUnknown(r *facts.Root) []Hit {
+	if len(moduleUnrecorded(r)) > 0 {
+		return nil // that error says the same
+	}
 	before := r.Before.Gaps()
 	gaps := slices.DeleteFunc(r.Gaps(), func(g report.Gap) bool {
 		if g.Kind == report.Policy || g.Kind == report.UnverifiedHash {

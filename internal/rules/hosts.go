@@ -52,10 +52,13 @@ func lockHostMismatch(r *facts.Root) []Hit {
 
 // withChoiceOfEngine adds to the hit for the other engine's lock file, what the config file has to say.
 func withChoiceOfEngine(r *facts.Root, h Hit) Hit {
-	switch {
+	switch other := r.OtherEngine(); {
+	case h.MayUndo && !r.Engine.Overrules && r.Engine.Pinned == other:
+		const advice = "the version file is for %s too, so %s. But if %s is the right engine, run lockaudit fix"
+		h.Withheld, h.Command = true, ""
+		h.Advice = fmt.Sprintf(advice, other.Title(), nameEngine(other), r.Engine.Name.Title())
 	case !r.Engine.Overrules:
-		h.Advice += fmt.Sprintf(". But if %s is the right engine, %s instead",
-			r.OtherEngine().Title(), nameEngine(r.OtherEngine()))
+		h.Advice += fmt.Sprintf(". But if %s is the right engine, %s instead", other.Title(), nameEngine(other))
 	case h.Mendable: // the next plain audit would have the lock file mended back
 		h.Withheld, h.Command = true, ""
 		h.Advice = nameEngine(r.Engine.Name) + ", and then run lockaudit fix; " + h.Advice

@@ -42,6 +42,24 @@ func moduleChanged(r *facts.Root) []Hit {
 	return hits
 }
 
+// moduleUnrecorded finds the calls at which the pipeline's install-modules would stop.
+func moduleUnrecorded(r *facts.Root) (hits []Hit) {
+	if !r.LockedModules {
+		return nil
+	}
+	for _, call := range r.Calls {
+		lacksRecord := func(g modules.Gap) bool { return g.Pos == call.Pos && (g.NotRecorded || g.OtherEngine) }
+		if call.Target == nil && canInstall(r, call) && slices.ContainsFunc(r.Graph.Gaps, lacksRecord) {
+			h := callHit(r, call)
+			h.Heading = "install-modules would refuse a call that is not in the module lock"
+			h.Message = "install-modules would refuse " + call.Name + ", which is not in the module lock"
+			h.Run, h.Verdict = []string{"lock-modules"}, report.Pass
+			hits = append(hits, h)
+		}
+	}
+	return hits
+}
+
 // withInstallRemedy adds to a changed module's hit how install-modules prevents that.
 func withInstallRemedy(r *facts.Root, h Hit) Hit {
 	if r.LockedModules { // only an installed copy can differ there

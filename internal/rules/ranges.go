@@ -88,7 +88,7 @@ func providerUnconstrained(r *facts.Root) []Hit {
 // ceilingAdvice suggests a constraint that keeps a provider within its locked major version.
 func ceilingAdvice(p *facts.Provider) string {
 	if p.Entry == nil {
-		return ""
+		return "give it a version of the form ~> MAJOR.MINOR in the root's required_providers"
 	}
 	return fmt.Sprintf("give it version = %q in the root's required_providers", constraint.WithinMajor(p.Entry.Version))
 }

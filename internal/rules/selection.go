@@ -79,10 +79,14 @@ func installOutdated(r *facts.Root) []Hit {
 	hits = append(hits, localLockOutdated(r)...)
 	for _, call := range r.Calls {
 		if call.Outdated != "" {
-			hits = append(hits, Hit{
+			h := Hit{
 				Subject: call.Source.String(), At: r.Site(call.Caller, call.Pos).Own, Command: r.Command(facts.Get),
 				Message: call.Name + " has changed since init, which installed ", Value: call.Outdated,
-			})
+			}
+			if r.LockedModules && canInstall(r, call) { // the engine's get would pass over the module lock
+				h.Run, h.Command = []string{"install-modules"}, ""
+			}
+			hits = append(hits, h)
 		}
 	}
 	return hits

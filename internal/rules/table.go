@@ -77,6 +77,14 @@ var All = []Rule{
 		Remedy:  "use a version in the range, or name the one that CI uses with --engine-version",
 	},
 	{
+		Name: "module-unrecorded", Severity: report.Error, check: moduleUnrecorded, RootsOnly: true, Needs: online,
+		Summary: `With modules = "locked": the module lock has no record of a remote call`,
+		Reason: "The setting says that the pipeline runs lockaudit install-modules, which refuses such a call. " +
+			"A record is for one source, version and engine, so an edit to any of those needs a new one.",
+		Example: `version = "2.0.0"  # and the module lock records only 1.4.0`,
+		Remedy:  "run lockaudit lock-modules, and commit the module lock",
+	},
+	{
 		Name: StaleSelection, Severity: report.Error, check: staleSelection, RootsOnly: true, OnePerSubject: true,
 		Summary: "The locked version is outside the constraints",
 		Reason: "Plain init never moves a locked version. " +
@@ -98,7 +106,7 @@ var All = []Rule{
 	{
 		Name: "engine-switched", Severity: report.Error, check: engineSwitched, RootsOnly: true, Needs: neverProven,
 		Summary: "With --base: the other engine has written a lock, " +
-			"and no setting or version file says that the root is run with it",
+			"and the settings do not say that the root is run with it",
 		Reason:    "One run of the wrong engine's init does this, and the engine that CI runs then refuses the lock.",
 		Example:   `provider "registry.opentofu.org/hashicorp/aws" {}  # and it was registry.terraform.io`,
 		PlainInit: "rewrites the lock file, and may take other versions",

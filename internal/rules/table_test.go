@@ -113,7 +113,7 @@ var cases = []struct {
 			}
 		}},
 	{rule: "engine-disagreement",
-		message: "CI runs Terraform, by this line, and the config file names OpenTofu",
+		message: "the change was judged for Terraform, which this line gives CI, although the config file names",
 		blames:  `main.tf "~> 3.2"`,
 		then: func(r *facts.Root) {
 			r.Engine.PosInCI = r.Providers[0].Requirements[0].Pos
@@ -154,6 +154,9 @@ var cases = []struct {
 	{rule: "hash-replaced", before: files{lock: locked("null", "3.2.1", `hashes = ["h1:old", "zh:old"]`)},
 		message: "hashicorp/null 3.2.1 has other hashes than before, for the same version",
 		blames:  lock + " " + hashes},
+	{rule: "module-unrecorded", files: files{"a.tf": call("a", "acme/a/null")},
+		then:    func(r *facts.Root) { r.LockedModules, r.Graph.Gaps[0].NotRecorded = true, true },
+		message: "install-modules would refuse module.a, which is not in the module lock", blames: `a.tf "acme/a/null"`},
 	{rule: "module-changed", files: files{"a.tf": call("a", "acme/a/null")},
 		then: func(r *facts.Root) {
 			r.Calls[0].Locked = &modules.Package{Version: "1.0.0"}

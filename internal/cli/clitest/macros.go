@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -22,7 +21,7 @@ var macro = regexp.MustCompile(`(?m)^@(need|lock|call|backend) (.*)$`)
 
 // Expand replaces the macros that testdata/cases/README.md lists.
 func Expand(t testing.TB, text string, engine lockfile.Engine) string {
-	text = strings.NewReplacer("@host", engine.Host(), "@other", OtherEngine(engine).Host()).Replace(text)
+	text = strings.NewReplacer("@host", engine.Host(), "@other", engine.Other().Host()).Replace(text)
 	return macro.ReplaceAllStringFunc(text, func(line string) string {
 		name, arguments, _ := strings.Cut(line, " ")
 		switch name {
@@ -105,9 +104,4 @@ func Hashes(t testing.TB, provider, version string, words []string) (hashes []lo
 		}
 	}
 	return hashes
-}
-
-// OtherEngine returns OpenTofu for Terraform, and the reverse.
-func OtherEngine(engine lockfile.Engine) lockfile.Engine {
-	return Engines[1-slices.Index(Engines, engine)]
 }

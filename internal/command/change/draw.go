@@ -32,7 +32,7 @@ func (r *Result) Draw(page *screen.Page) {
 		})
 	}
 	for _, alike := range r.groupedEdits() {
-		places := screen.Span{Style: screen.Dim, Text: describePlaces(alike)}
+		places := screen.Span{Style: screen.Dim, Text: describePlaces(alike, 2)}
 		edits = append(edits, screen.Row{{Text: alike[0].describe("->")}, places})
 	}
 	drawSection(page, "Moves", moves, maxMoves)
@@ -202,16 +202,16 @@ func (e Edit) describe(arrow string) string {
 }
 
 // describePlaces lists the first lines at which some edits were made, and the roots for which a constraint was widened.
-func describePlaces(edits []Edit) string {
+func describePlaces(edits []Edit, limit int) string {
 	var places, widenedFor []string
 	for _, e := range edits {
 		places = append(places, fmt.Sprintf("%s:%d", e.File, e.Line))
 		widenedFor = append(widenedFor, e.WidenedFor...)
 	}
 	if len(widenedFor) == 0 {
-		return text.Some(places, 2)
+		return text.Some(places, limit)
 	}
-	return text.Some(places, 2) + ", widened for " + text.Some(text.Distinct(widenedFor), maxNames)
+	return text.Some(places, limit) + ", widened for " + text.Some(text.Distinct(widenedFor), maxNames)
 }
 
 // describeRoots returns the note's roots in brackets, or "" if it is only about the current folder.

@@ -94,7 +94,7 @@ func (r *Result) WriteMarkdown(w io.Writer) error {
 	if len(r.Edits) > 0 {
 		head := "<details><summary>" + text.Count(len(r.Edits), "edit") + "</summary>\n"
 		section(m, head, r.groupedEdits(), func(alike []Edit) {
-			m.line("- %s in %s", shorten(alike[0].describe("→")), describePlaces(alike))
+			m.line("- %s in %s", shorten(alike[0].describe("→")), describePlaces(alike, 10))
 		})
 		m.line("\n</details>")
 	}

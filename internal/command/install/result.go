@@ -69,7 +69,7 @@ func (j *job) result() Root {
 		return root
 	}
 	statusOf := map[bool]Status{true: Installed, false: Unchanged}
-	root.Status = statusOf[len(j.written) > 0]
+	root.Status = statusOf[j.written != nil]
 	for _, p := range j.layout.Packages {
 		pkg := p.Call.Target.Package
 		m := Module{p.Key, p.Call.Source.String(), pkg.Version, pkg.Commit, statusOf[j.written[p.Key]], pkg.Name}
@@ -132,6 +132,6 @@ func (r *Result) summary() string {
 	if failed := count[Unwritten] + count[Refused] + count[Unanswered]; failed > 0 {
 		parts = append(parts, fmt.Sprintf("%d not installed", failed))
 	}
-	return text.Count(len(r.Roots), "root") + ": " + strings.Join(parts, ", ") + ". " +
+	return text.Count(len(r.Roots), "root") + ": " + strings.Join(parts, ", ") + ", for " +
 		text.Join(text.Distinct(engines)) + "."
 }

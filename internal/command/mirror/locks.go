@@ -104,8 +104,12 @@ func (l *locks) add(r root, unlocked install.Status) {
 		l.unread = append(l.unread, r.Path())
 		return
 	case r.Lock.File == nil && (len(r.Providers) > 0 || !r.Whole()):
+		remedy := runFix
+		if r.Lock.WouldBeIgnored() { // fix may start no such file
+			remedy = "stop git from ignoring it, " + runFix
+		}
 		l.log.Add(unlocked, r.Root, report.Location{}, "there is no lock file, so no provider is mirrored for the root",
-			runFix)
+			remedy)
 	}
 	for _, p := range r.Providers {
 		if p.Entry == nil {

@@ -19,7 +19,7 @@ func summarize(a *attempt) change.Summaries {
 	case r.All:
 		return summaries(countMoves(a)+", each within its major", "No dependency can move within its major.")
 	case r.Like != "":
-		return summaries(countMoves(a)+" up to "+r.Like, "No dependency has to move up to "+r.Like+".")
+		return summaries(countMoves(a)+" to match "+r.Like, "No dependency is behind "+r.Like+".")
 	}
 	var moves, states []string
 	isHeldBack := func(v *dependency.Variable) bool { return a.chosen[v].HeldBack != nil }

@@ -117,6 +117,9 @@ func (g caseGroup) draw(page *screen.Page, unfolded bool) {
 		at := strings.TrimSuffix(old.Location.String(), ":0") // a folder has no line
 		page.Wrapf("  %s is admitted, and cannot read %s: %s.", old.Version, at, old.Reason)
 	}
+	if g[0].ofEngine && g[0].Published != nil && strings.HasPrefix(g[0].Published.Lowest, "0.") {
+		page.Linef("  What a release before 1.0 can read is not known, so min-required may be too low.")
+	}
 	if !g[0].Whole {
 		page.Linef("  Part of the graph was not seen, so there may be more constraints.")
 	}
