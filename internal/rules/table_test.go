@@ -156,7 +156,8 @@ var cases = []struct {
 		blames:  lock + " " + hashes},
 	{rule: "module-unrecorded", files: files{"a.tf": call("a", "acme/a/null")},
 		then:    func(r *facts.Root) { r.LockedModules, r.Graph.Gaps[0].NotRecorded = true, true },
-		message: "install-modules would refuse module.a, which is not in the module lock", blames: `a.tf "acme/a/null"`},
+		message: "install-modules would refuse module.a, which is not in the module lock",
+		blames:  `a.tf "acme/a/null"`},
 	{rule: "module-changed", files: files{"a.tf": call("a", "acme/a/null")},
 		then: func(r *facts.Root) {
 			r.Calls[0].Locked = &modules.Package{Version: "1.0.0"}
