@@ -63,6 +63,14 @@ func (l *Lock) Find(engine lockfile.Engine, call *Call) *Package {
 	return recordedPackage(r.Source, r)
 }
 
+// Of returns a lock with only one engine's records.
+func (l *Lock) Of(engine lockfile.Engine) *Lock { return &Lock{l.content().Of(engine)} }
+
+// IsForOtherEngine reports whether there are records, and none of them is for an engine.
+func (l *Lock) IsForOtherEngine(engine lockfile.Engine) bool {
+	return l != nil && l.records.IsForOtherEngine(engine)
+}
+
 // findForOther returns what a call resolved to for the other engine than the given one, or nil.
 func (l *Lock) findForOther(engine lockfile.Engine, call *Call) *Package {
 	asRead, err := source.Parse(call.Source.Actual().Written(), engine.Other()) // with that engine's default registry

@@ -93,6 +93,7 @@ type Call struct {
 
 	Fallback *Diagnostic // why a record or an installed copy stands in for the download that was wanted, or nil
 
+	Unrecorded      bool // it is remote, and there is a module lock with no record of it
 	AsRoot          bool // it is a Terragrunt unit's source: the root is a copy of this module
 	VersionInSource bool // the version is a parameter of the source, as in tfr://, and not an argument
 

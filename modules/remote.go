@@ -42,6 +42,7 @@ func (b *builder) obtain(call *Call, installed place) (at place, found bool) {
 	call.loader = b.loader
 	var locked *modlock.Record
 	call.Locked = b.opts.Lock.Find(b.release.Engine, call)
+	call.Unrecorded = b.opts.Lock != nil && call.Locked == nil
 	if call.Locked != nil {
 		locked = call.Locked.record
 	}
@@ -99,7 +100,7 @@ func (b *builder) fetch(call *Call) Download {
 			return b.opts.FetchRecorded(written, record)
 		}
 		return Download{}
-	case b.canFetchRecorded(call): // a root that moves to the other engine keeps its modules
+	case b.opts.KeepLocked && b.canFetchRecorded(call): // a root that moves to the other engine keeps its modules
 		if record := b.opts.Lock.findForOther(b.release.Engine, call); record != nil {
 			return b.opts.FetchRecorded(written, record)
 		}
@@ -172,7 +173,7 @@ func (b *builder) unrecordedGap(call *Call) diag.Gap {
 		Hint:        "lockaudit lock-modules",
 		NotRecorded: true,
 	}
-	if b.opts.Lock.records.IsForOtherEngine(b.release.Engine) {
+	if b.opts.Lock.IsForOtherEngine(b.release.Engine) {
 		gap.Reason += ", which was written for the other engine"
 		gap.Hint += " --engine " + string(b.release.Engine)
 		gap.NotRecorded, gap.OtherEngine = false, true

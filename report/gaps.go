@@ -124,11 +124,15 @@ func (e gapExample) where() string {
 
 // details returns the indented lines below a gap's reason.
 func (e gapExample) details() []string {
-	lines := []string{"  " + e.where()}
-	if e.Remedy != "" {
-		lines = append(lines, "  remedy: "+e.Remedy)
+	return append([]string{"  " + e.where()}, e.remedyLines()...)
+}
+
+// remedyLines returns the indented line of a gap's remedy, if it has one.
+func (g Gap) remedyLines() []string {
+	if g.Remedy == "" {
+		return nil
 	}
-	return lines
+	return []string{"  remedy: " + g.Remedy}
 }
 
 var notChecked = screen.Span{Style: screen.Yellow, Text: "not checked"}
@@ -160,7 +164,7 @@ func (t table) drawAllGaps() {
 }
 
 func (t table) drawRemedy(gap Gap) {
-	if gap.Remedy != "" {
-		t.page.Linef("  remedy: %s", gap.Remedy)
+	for _, line := range gap.remedyLines() {
+		t.page.Linef("%s", line)
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lockaudit/lockaudit/internal/render"
-
 	"github.com/lockaudit/lockaudit/internal/version"
 )
 

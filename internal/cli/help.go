@@ -8,10 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-)
 
-// helpWidth is the column at which the help of a flag wraps.
-const helpWidth = 120
+	"github.com/lockaudit/lockaudit/internal/render/screen"
+)
 
 // commonFlags are those that most commands take, and that help lists apart from a command's own.
 var commonFlags = []string{
@@ -46,8 +45,8 @@ func writeUsage(cmd *cobra.Command) error {
 		section(job.Title, commandList(cmd, job.ID))
 	}
 	own, common := splitFlags(cmd)
-	section("Flags", own.FlagUsagesWrapped(helpWidth))
-	section("Common flags", common.FlagUsagesWrapped(helpWidth))
+	section("Flags", own.FlagUsagesWrapped(screen.Width))
+	section("Common flags", common.FlagUsagesWrapped(screen.Width))
 	_, err := io.WriteString(cmd.OutOrStderr(), strings.Join(sections, "\n"))
 	return err
 }

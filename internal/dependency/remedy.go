@@ -64,16 +64,17 @@ func (c *Catalog) remedyFor(ctx context.Context, f *finding) *facts.Upgrade {
 	case !online:
 		return r.raise(ctx)
 	}
+	shared := r.withSharers(ctx)
 	if f.isFromMovedCall() {
-		if raised := r.raise(ctx); raised != nil {
+		if raised := shared.raise(ctx); raised != nil {
 			return raised
 		}
 	}
-	nearest := r.withSharers(ctx).nearestMove(ctx)
+	nearest := shared.nearestMove(ctx)
 	if f.conflict == nil || nearest != nil && len(nearest.Targets) > 0 {
 		return nearest
 	}
-	return cmp.Or(r.raise(ctx), nearest)
+	return cmp.Or(shared.raise(ctx), nearest)
 }
 
 // remedy is the search for the upgrade that mends one finding.

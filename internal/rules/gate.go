@@ -61,10 +61,11 @@ func strayLock(r *facts.Root) Hit {
 }
 
 // leavesConfigBehind reports whether a change moves both CI and a root's lock file to another engine than the config
-// file names.
+// file names. Where a plain init would heal that lock file, later audits only warn of it.
 func leavesConfigBehind(r *facts.Root) bool {
 	isLocked := r.Lock.Valid() && len(r.Lock.File.Entries) > 0 && len(r.LockedForOtherEngine()) == 0
-	return r.Engine.Overrules && r.Review.ConfiguredEngine != "" && isLocked && r.Lock.File.Writer == r.Engine.Name
+	isLeft := r.Engine.Overrules && r.Review.ConfiguredEngine != ""
+	return isLeft && !r.PlainInit && isLocked && r.Lock.File.Writer == r.Engine.Name
 }
 
 // configLeftBehind returns the hit for such a root. CI's init passes, but once the change is merged every audit fails
@@ -134,13 +135,16 @@ func lockLeftBehind(r *facts.Root) Hit {
 // BecameUnknown returns the hit for a root that had a verdict before the change, and is now unknown or has no file left
 // that its engine reads. Package judge calls it, since a verdict follows from all the other rules.
 func BecameUnknown(r *facts.Root) []Hit {
-	if len(moduleUnrecorded(r)) > 0 {
-		return nil // that error says the same
-	}
 	before := r.Before.Gaps()
 	gaps := slices.DeleteFunc(r.Gaps(), func(g report.Gap) bool {
 		if g.Kind == report.Policy || g.Kind == report.UnverifiedHash {
 			return true // such a gap costs no verdict, or has a finding of its own
+		}
+		isUnrecorded := func(call facts.Call) bool {
+			return stopsInstall(r, call) && r.Site(call.Caller, call.Pos).Own == g.Location
+		}
+		if slices.ContainsFunc(r.Calls, isUnrecorded) {
+			return true // module-unrecorded reports it
 		}
 		// An unknown version costs no verdict.
 		return slices.Contains(before, g) || g.Kind == report.EngineVersion && r.Unread == nil

@@ -70,7 +70,7 @@ func withChoiceOfEngine(r *facts.Root, h Hit) Hit {
 
 // nameEngine returns the advice to put an engine into the config file.
 func nameEngine(engine lockfile.Engine) string {
-	return fmt.Sprintf("write engine = %q in .lockaudit.hcl", engine)
+	return fmt.Sprintf("write engine = %q for these roots in .lockaudit.hcl", engine)
 }
 
 // withoutOwnRelease rewords the hit for the other engine's lock file, where a provider's own address lacks the version

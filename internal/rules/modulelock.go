@@ -42,22 +42,30 @@ func moduleChanged(r *facts.Root) []Hit {
 	return hits
 }
 
-// moduleUnrecorded finds the calls at which the pipeline's install-modules would stop.
 func moduleUnrecorded(r *facts.Root) (hits []Hit) {
-	if !r.LockedModules {
-		return nil
-	}
 	for _, call := range r.Calls {
-		lacksRecord := func(g modules.Gap) bool { return g.Pos == call.Pos && (g.NotRecorded || g.OtherEngine) }
-		if call.Target == nil && canInstall(r, call) && slices.ContainsFunc(r.Graph.Gaps, lacksRecord) {
-			h := callHit(r, call)
-			h.Heading = "install-modules would refuse a call that is not in the module lock"
-			h.Message = "install-modules would refuse " + call.Name + ", which is not in the module lock"
-			h.Run, h.Verdict = []string{"lock-modules"}, report.Pass
-			hits = append(hits, h)
+		if !stopsInstall(r, call) {
+			continue
 		}
+		h := callHit(r, call)
+		h.Heading = "install-modules would refuse a call that is not in the module lock"
+		h.Message = "install-modules would refuse " + call.Name + ", which is not in the module lock"
+		h.Run, h.Verdict = []string{"lock-modules"}, report.Pass
+		if r.Engine.Overrules { // lock-modules goes by the settings
+			h.Run, h.Advice = nil, nameEngine(r.Engine.Name)+", and then run lockaudit lock-modules"
+		}
+		hits = append(hits, h)
 	}
 	return hits
+}
+
+// stopsInstall reports whether the pipeline's install-modules would refuse a call for having no record. A call inside
+// this machine's copy of a module does not count, since the recorded module may not make it.
+func stopsInstall(r *facts.Root, call facts.Call) bool {
+	inCopy := call.Caller.Package != nil && call.Caller.Package.From == modules.Installed
+	isForbidden := func(v facts.Violation) bool { return v.Call == call.Call && v.ForbidsFetch() }
+	return r.LockedModules && call.Unrecorded && canInstall(r, call) && !inCopy &&
+		!slices.ContainsFunc(r.Violations, isForbidden)
 }
 
 // withInstallRemedy adds to a changed module's hit how install-modules prevents that.

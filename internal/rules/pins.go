@@ -19,7 +19,7 @@ func moduleUnlocked(r *facts.Root) []Hit {
 		pin, to := call.Pin()
 		h := callHit(r, call)
 		switch kind := call.Source.Kind; {
-		case r.LockedModules && call.Locked != nil && canInstall(r, call):
+		case r.LockedModules && (call.Locked != nil || call.Unrecorded) && canInstall(r, call):
 			continue
 		case pin == source.Range && call.Constraints.Conflict() == nil:
 			h.Message = fmt.Sprintf("%s takes the newest %s in %s", call.Name, call.Source, to)

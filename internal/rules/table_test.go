@@ -155,7 +155,7 @@ var cases = []struct {
 		message: "hashicorp/null 3.2.1 has other hashes than before, for the same version",
 		blames:  lock + " " + hashes},
 	{rule: "module-unrecorded", files: files{"a.tf": call("a", "acme/a/null")},
-		then:    func(r *facts.Root) { r.LockedModules, r.Graph.Gaps[0].NotRecorded = true, true },
+		then:    func(r *facts.Root) { r.LockedModules, r.Calls[0].Unrecorded = true, true },
 		message: "install-modules would refuse module.a, which is not in the module lock",
 		blames:  `a.tf "acme/a/null"`},
 	{rule: "module-changed", files: files{"a.tf": call("a", "acme/a/null")},

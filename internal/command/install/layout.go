@@ -20,8 +20,7 @@ import (
 const receiptName = "lockaudit-modules.json"
 
 // WriteLayout makes the folder modules in init's data folder hold a layout. It returns the keys of the packages that
-// it has written, which are nil only if even the manifest was as it should be. If it fails or is killed, there is no
-// manifest that names a half package, or a wrong one.
+// it has written. If it fails or is killed, there is no manifest that names a half package, or a wrong one.
 func WriteLayout(ctx context.Context, dataDir string, layout *modules.Layout) (written map[string]bool, _ error) {
 	if layout.Manifest == nil {
 		return nil, nil

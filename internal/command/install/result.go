@@ -69,7 +69,7 @@ func (j *job) result() Root {
 		return root
 	}
 	statusOf := map[bool]Status{true: Installed, false: Unchanged}
-	root.Status = statusOf[j.written != nil]
+	root.Status = statusOf[len(j.written) > 0]
 	for _, p := range j.layout.Packages {
 		pkg := p.Call.Target.Package
 		m := Module{p.Key, p.Call.Source.String(), pkg.Version, pkg.Commit, statusOf[j.written[p.Key]], pkg.Name}

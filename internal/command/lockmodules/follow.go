@@ -22,7 +22,9 @@ func Follow(
 	var edits []safewrite.Edit
 	locks, users := byModuleLock(g, roots)
 	for _, old := range locks {
-		if old.Content == nil {
+		// A move to the other engine is left to lock-modules, which keeps the recorded versions.
+		hasMoved := func(r *facts.Root) bool { return old.Content.IsForOtherEngine(r.Engine.Name) }
+		if old.Content == nil || slices.ContainsFunc(users[old], hasMoved) {
 			continue
 		}
 		lock := withNewRecords(old.Content, users[old], renewed)

@@ -63,7 +63,7 @@ func changesIn(t *testing.T, edits []safewrite.Edit) (changes []string) {
 
 const (
 	movedA    = "moved registry.terraform.io/acme/a/aws from 1.0.0 to 1.1.0"
-	droppedB  = "dropped registry.terraform.io/acme/b/aws, which nothing calls"
+	droppedB  = "dropped registry.terraform.io/acme/b/aws, which no root uses"
 	recordedC = "recorded registry.terraform.io/acme/c/aws as 1.1.0"
 )
 

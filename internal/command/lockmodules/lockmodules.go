@@ -47,6 +47,9 @@ func NewPlan(ctx context.Context, g *gather.Gatherer) (*Plan, error) {
 			tags = append(tags, facts.TagsOf(r.Calls)...)
 		}
 		lock.Fill(recordsToKeep(g, old, roots, users[old]))
+		if flagged := g.Flags.Engine; flagged != "" { // the settings may still give these roots the other engine
+			lock.Fill(old.Content.Of(flagged.Other()))
+		}
 		if err := p.add(g, old, lock, tags); err != nil {
 			return nil, err
 		}

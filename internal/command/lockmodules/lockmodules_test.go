@@ -48,7 +48,7 @@ not recorded: module.m (acme/typo/aws): its registry has no such module
 .lockaudit.modules.hcl is unchanged, with 1 remote call.`},
 		{"another module", "1.1.0", "db", gather.LockFirst, `
 recorded registry.terraform.io/acme/db/aws ~> 1.0 as 1.1.0
-dropped registry.terraform.io/acme/net/aws ~> 1.0, which nothing calls
+dropped registry.terraform.io/acme/net/aws ~> 1.0, which no root uses
 
 Wrote .lockaudit.modules.hcl, with 1 remote call.`},
 	} {

@@ -117,7 +117,7 @@ func changesBetween(old, lock *modules.Lock, resolved func(*modules.Package) str
 		delete(gone, call)
 	}
 	for _, call := range slices.Sorted(maps.Keys(gone)) {
-		changes = append(changes, "dropped "+call+", which nothing calls")
+		changes = append(changes, "dropped "+call+", which no root uses")
 	}
 	return changes
 }

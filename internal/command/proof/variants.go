@@ -43,7 +43,7 @@ func installedRegressions(
 	found, err := regressionsIn(ctx, asInstalled, patch, roots, plan)
 	for i, d := range found {
 		found[i].Message = "with the modules that the module lock records, " + d.Message
-		found[i].Hint = "upgrade those modules too, or first run lockaudit lock-modules --upgrade and lockaudit fix"
+		found[i].Hint = "name those modules to lockaudit upgrade, which moves their records and the lock files together"
 		found[i].Mendable, found[i].Unmendable = false, true
 	}
 	return found, err

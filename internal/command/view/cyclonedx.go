@@ -11,7 +11,6 @@ import (
 	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/internal/render"
-
 	"github.com/lockaudit/lockaudit/internal/version"
 )
 

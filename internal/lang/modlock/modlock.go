@@ -93,6 +93,16 @@ func (l *Lock) IsForOtherEngine(engine lockfile.Engine) bool {
 	return len(l.records) > 0
 }
 
+// Of returns a lock with only one engine's records.
+func (l *Lock) Of(engine lockfile.Engine) (own Lock) {
+	for _, r := range l.sorted() {
+		if r.Engine == engine {
+			own.put(r)
+		}
+	}
+	return own
+}
+
 func (l *Lock) sorted() []*Record {
 	if l == nil {
 		return nil

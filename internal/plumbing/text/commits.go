@@ -15,7 +15,7 @@ const (
 )
 
 // commitID matches an ID that stands alone, is a value, or follows a module's name. That leaves a checksum after its
-// algorithm as it is, and a folder in a path.
+// algorithm as it is, and a folder after a slash.
 var commitID = lazyregexp.New(`(?:^|[ ("=@])([[:xdigit:]]{7,64})\b`)
 
 // Tagged names a commit by its tag, which may be "". The commit stays in sight, since a tag may be only a claim.
