@@ -48,8 +48,7 @@ func (b *builder) checkRecord(call *Call) bool {
 // files: that one stays only if the download cannot be had.
 func (w *walk) obtainToInstall(e edge, installed place) (at place, found bool) {
 	call := e.Call
-	call.loader = w.loader
-	call.Locked = w.opts.Lock.Find(w.release.Engine, call)
+	w.noteRecord(call)
 	if !w.isInOwnFolder(e, installed) {
 		installed = place{}
 	}

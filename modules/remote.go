@@ -39,10 +39,8 @@ type Download struct {
 // or else installed, which is the copy on the disk or zero.
 // If it reports false, it has added a fault or a gap to the graph.
 func (b *builder) obtain(call *Call, installed place) (at place, found bool) {
-	call.loader = b.loader
+	b.noteRecord(call)
 	var locked *modlock.Record
-	call.Locked = b.opts.Lock.Find(b.release.Engine, call)
-	call.Unrecorded = b.opts.Lock != nil && call.Locked == nil
 	if call.Locked != nil {
 		locked = call.Locked.record
 	}
@@ -76,6 +74,13 @@ func (b *builder) obtain(call *Call, installed place) (at place, found bool) {
 		b.graph.AddGap(call.Caller, b.notInstalledGap(call, d.Fallback))
 	}
 	return place{}, false
+}
+
+// noteRecord gives a remote call what the module lock has of it, and the loader that [Call.Commit] needs later.
+func (b *builder) noteRecord(call *Call) {
+	call.loader = b.loader
+	call.Locked = b.opts.Lock.Find(b.release.Engine, call)
+	call.Unrecorded = b.opts.Lock != nil && call.Locked == nil
 }
 
 // refusesKind reports whether the engine's release is too old for a call's kind of source, and then adds that fault.

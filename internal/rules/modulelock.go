@@ -64,8 +64,7 @@ func moduleUnrecorded(r *facts.Root) (hits []Hit) {
 func stopsInstall(r *facts.Root, call facts.Call) bool {
 	inCopy := call.Caller.Package != nil && call.Caller.Package.From == modules.Installed
 	isForbidden := func(v facts.Violation) bool { return v.Call == call.Call && v.ForbidsFetch() }
-	return r.LockedModules && call.Unrecorded && canInstall(r, call) && !inCopy &&
-		!slices.ContainsFunc(r.Violations, isForbidden)
+	return isBound(r, call) && call.Unrecorded && !inCopy && !slices.ContainsFunc(r.Violations, isForbidden)
 }
 
 // withInstallRemedy adds to a changed module's hit how install-modules prevents that.

@@ -19,7 +19,7 @@ func moduleUnlocked(r *facts.Root) []Hit {
 		pin, to := call.Pin()
 		h := callHit(r, call)
 		switch kind := call.Source.Kind; {
-		case r.LockedModules && (call.Locked != nil || call.Unrecorded) && canInstall(r, call):
+		case isBound(r, call):
 			continue
 		case pin == source.Range && call.Constraints.Conflict() == nil:
 			h.Message = fmt.Sprintf("%s takes the newest %s in %s", call.Name, call.Source, to)
@@ -72,6 +72,11 @@ const keepRecorded = "or keep the recorded one: " +
 // canInstall reports whether lockaudit install-modules installs a call's module, and does not leave it to init.
 func canInstall(r *facts.Root, call facts.Call) bool {
 	return !r.Library && !r.Kind.Assembled() && call.Source.IsInstallable()
+}
+
+// isBound reports whether the pipeline installs a call from the module lock, and so never takes a newer module.
+func isBound(r *facts.Root, call facts.Call) bool {
+	return r.LockedModules && (call.Locked != nil || call.Unrecorded) && canInstall(r, call)
 }
 
 // isInExample reports whether a call is made by a module's example or test, which does well to follow new releases.
