@@ -95,6 +95,22 @@ func (u *user) release(engine lockfile.Engine, version string) {
 	u.caller.Version, _ = constraint.ParseVersion(version)
 }
 
+// git words this failure differently for a clone, which the first transfer is, and for a fetch.
+func TestATagOnNoCommitIsRefusedInEitherTransfer(t *testing.T) {
+	for _, object := range []string{"v1^{tree}", "v1:main.tf"} {
+		for _, isFirst := range []bool{true, false} {
+			u := newUser(t)
+			u.git("say tagged; git tag v1; git tag odd " + object + "; git tag -am odd annotated " + object)
+			url := "git::" + u.server.ServeGit(u.home, "") + "/m.git?ref="
+			if !isFirst {
+				u.gets("tagged", url+"v1", "")
+			}
+			u.gets("refused: no such ref", url+"odd", "")
+			u.gets("refused: no such ref", url+"annotated", "")
+		}
+	}
+}
+
 func TestRefsResolveAsInAClone(t *testing.T) {
 	u := newUser(t)
 	commits := strings.Fields(u.git(`

@@ -138,7 +138,7 @@ func releasesSince(oldest constraint.Version, commit string, refs *git.Refs) (co
 // only the dumb protocol gives no shallow clone, a ref may have gone or moved since it was listed, and a tag may be on
 // something else than a commit.
 var needsHistory = lazyregexp.New(`(?i)shallow|not found in upstream|find remote ref|not a valid object name|` +
-	`non-commit|expected commit`)
+	`non-commit|expected commit|not a commit`)
 
 // errNeedsHistory is never shown, since a full clone follows it.
 var errNeedsHistory = &diag.Diagnostic{Kind: diag.Unanswered, Message: "a shallow clone does not have the commit"}
