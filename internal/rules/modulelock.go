@@ -7,6 +7,7 @@ import (
 
 	"github.com/lockaudit/lockaudit/internal/facts"
 	"github.com/lockaudit/lockaudit/internal/lang/modlock"
+	"github.com/lockaudit/lockaudit/internal/plumbing/text"
 	"github.com/lockaudit/lockaudit/modules"
 	"github.com/lockaudit/lockaudit/report"
 )
@@ -92,8 +93,9 @@ func compareWithRecord(h Hit, call facts.Call, was *modules.Package) (_ Hit, dif
 		h.Value = now.Version
 		h.AfterValue = ", and the module lock has " + was.Version
 	case now.Commit != was.Commit && now.Commit != "" && now.Hash != was.Hash:
-		h.Message = fmt.Sprintf("%s %s the commit %.12s, and the module lock has %.12s",
-			call.Name, verb, now.Commit, was.Commit)
+		short := text.CommitShortener(text.ReviewedCommit, now.Commit, was.Commit)
+		h.Message = fmt.Sprintf("%s %s the commit %s, and the module lock has %s",
+			call.Name, verb, short(now.Commit), short(was.Commit))
 	case now.Grown:
 		h.Message = call.Name +
 			" is installed with more files than the module lock records, as where a module writes into its own folder"

@@ -164,6 +164,16 @@ var cases = []struct {
 			r.Calls[0].Target = &modules.Module{Package: &modules.Package{Version: "1.1.0", From: modules.Downloaded}}
 		},
 		message: "module.a now takes 1.1.0, and the module lock has 1.0.0", blames: `a.tf "acme/a/null"`},
+	{rule: "module-changed", files: files{"a.tf": call("a", "acme/a/null")},
+		then: func(r *facts.Root) { // the two commits share twelve digits
+			at := func(digit string) *modules.Package {
+				commit := "0123456789ab" + strings.Repeat(digit, 28)
+				return &modules.Package{Commit: commit, Hash: digit, From: modules.Downloaded}
+			}
+			r.Calls[0].Locked, r.Calls[0].Target = at("1"), &modules.Module{Package: at("2")}
+		},
+		message: "module.a now takes the commit 0123456789ab2, and the module lock has 0123456789ab1",
+		blames:  `a.tf "acme/a/null"`},
 	{rule: "source-not-allowed", files: files{config.Name: `policy { allow_providers = ["acme/*"] }`},
 		message: "hashicorp/null is not in allow_providers", blames: `main.tf "~> 3.2"`},
 	{rule: "version-denied",

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/lockaudit/lockaudit/internal/dependency"
 	"github.com/lockaudit/lockaudit/internal/lang/source"
@@ -106,9 +105,7 @@ func mergeMoves(moves []Move) []Move {
 	for i, m := range moves {
 		moves[i].From = sortedVersions(m.From)
 		slices.SortStableFunc(m.shownFrom, func(a, b string) int {
-			a, _, _ = strings.Cut(a, " (")
-			b, _, _ = strings.Cut(b, " (")
-			return source.CompareTags(a, b)
+			return source.CompareTags(text.TagOf(a), text.TagOf(b))
 		})
 		moves[i].Roots = text.Distinct(m.Roots)
 		moves[i].Majors = slices.Compact(slices.Sorted(slices.Values(m.Majors)))

@@ -168,8 +168,9 @@ func (p *pinner) warnIfMoved(r *facts.Root, call *modules.Call) {
 	}
 	was, now := call.Locked, call.Target.Package
 	p.mend[r.Dir] = true
-	p.Log.Warn(r, fmt.Sprintf("%s now selects %.12s, and the module lock had %.12s",
-		call.Label(), cmp.Or(now.Version, now.Commit), cmp.Or(was.Version, was.Commit)))
+	short := text.CommitShortener(text.ReviewedCommit, now.Commit, was.Commit)
+	p.Log.Warn(r, fmt.Sprintf("%s now selects %s, and the module lock had %s",
+		call.Label(), cmp.Or(now.Version, short(now.Commit)), cmp.Or(was.Version, short(was.Commit))))
 }
 
 // skip warns that a call is left floating, and counts it.

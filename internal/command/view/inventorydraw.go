@@ -71,13 +71,15 @@ func (inv *Inventory) drawCharts(page *screen.Page, noun string, several []Depen
 	}
 }
 
+// inDrawnOrder puts the newest version first, with a commit in the place of its tag.
+func inDrawnOrder(a, b Version) int {
+	return source.CompareTags(cmp.Or(b.Tag, b.Version), cmp.Or(a.Tag, a.Version))
+}
+
 // drawBars draws a bar for each version of a dependency. Its length shows how many roots use that version.
 func (inv *Inventory) drawBars(page *screen.Page, d Dependency) {
 	most := len(slices.MaxFunc(d.Versions, func(a, b Version) int { return len(a.Roots) - len(b.Roots) }).Roots)
-	// A commit takes the place of its tag.
-	d.Versions = slices.SortedStableFunc(slices.Values(d.Versions), func(a, b Version) int {
-		return source.CompareTags(cmp.Or(b.Tag, b.Version), cmp.Or(a.Tag, a.Version))
-	})
+	d.Versions = slices.SortedStableFunc(slices.Values(d.Versions), inDrawnOrder)
 	shown := inv.limit(len(d.Versions), versionsShown)
 	var rows []screen.Row
 	for _, v := range d.Versions[:shown] {

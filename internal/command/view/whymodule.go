@@ -151,15 +151,16 @@ func (m *ModuleCalls) drawTable(page *screen.Page, calls []ModuleCall) {
 	}
 }
 
-// byTag orders calls as they are drawn, where a commit takes the place of its tag.
+// byTag orders calls as they are drawn: by their folder, and then by their version.
 func byTag(a, b ModuleCall) int {
-	return cmp.Or(cmp.Compare(a.subdir, b.subdir),
-		source.CompareTags(cmp.Or(b.Tag, b.Version), cmp.Or(a.Tag, a.Version)))
+	return cmp.Or(cmp.Compare(a.subdir, b.subdir), inDrawnOrder(a.version(), b.version()))
 }
+
+func (c CallSite) version() Version { return Version{Version: c.Version, Tag: c.Tag, Basis: c.Basis} }
 
 // versionSpan returns the version as a cell, after the folder of the package and with the range that has selected it.
 func (c CallSite) versionSpan() screen.Span {
-	span := Version{Version: c.Version, Tag: c.Tag, Basis: c.Basis}.span()
+	span := c.version().span()
 	if c.Basis != Pinned && c.Basis != Floating && c.Constraint != "" {
 		span.Text = c.Version + " (floats in " + c.Constraint + ")"
 	}

@@ -26,6 +26,12 @@ func Tagged(commit, tag string) string {
 	return tag + " (" + commit + ")"
 }
 
+// TagOf returns the tag in a text from [Tagged], or the whole text if it has none.
+func TagOf(tagged string) string {
+	tag, _, _ := strings.Cut(tagged, " (")
+	return tag
+}
+
 // CommitShortener returns a function that cuts each whole commit ID in some texts to a number of digits. An ID keeps as
 // many more as tell it from the others in those texts, since anyone can make a commit that starts like another.
 func CommitShortener(digits int, texts ...string) func(string) string {
